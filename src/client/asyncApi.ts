@@ -1,0 +1,101 @@
+import type {
+  CallToolResult,
+  CompleteRequestParams,
+  CompleteResult,
+  GetPromptResult,
+  LoggingLevel,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplateType,
+  Root,
+} from '@modelcontextprotocol/client';
+import type { Observable } from 'rxjs';
+import type { CallProgressEvent, ClientStatus, LogEvent, McpEvent } from '../core/events.js';
+import type {
+  CallEvent,
+  CallOptions,
+  ConnectionInfo,
+  McpTool,
+  RequestOptions,
+  ToolOperator,
+} from '../core/tool.js';
+import type { ToolCallbackProvider } from './toolCallbacks.js';
+
+/** A live list of tools, and calls by name. */
+export interface ToolCaller {
+  /** Replays the present list, and completes on `close()`. */
+  readonly tools$: Observable<readonly McpTool[]>;
+  /** A cold call that emits the result. A result with `isError` is a result. */
+  callTool(name: string, args?: object, options?: CallOptions): Observable<CallToolResult>;
+  /** A cold call that emits its progress, then its result. */
+  streamTool(name: string, args?: object, options?: CallOptions): Observable<CallEvent>;
+}
+
+/** A catalog: an async client's, or a view's. */
+export interface ToolSource extends ToolCaller {
+  /** Absent with `toolCallbacks: false`. */
+  readonly toolCallbackProvider?: ToolCallbackProvider;
+  /** The client's connections. It replays, and completes on `close()`. */
+  readonly status$: Observable<ClientStatus>;
+  /** On a client, all that happens; on a view, only the calls made through it. It does not replay. */
+  readonly events$: Observable<McpEvent>;
+  /** A share of these tools on the same connections, with nothing to close. */
+  view(...operators: ToolOperator[]): ToolSource;
+}
+
+/**
+ * One server. Its tools are those of the client's `tools$`, under the server's own names.
+ *
+ * @remarks
+ * Requests are cold. The four commands (`setRoots`, `setLogLevel`, `reconnect`, `finishAuth`) act at
+ * once; subscribe only if you want their outcome.
+ */
+export interface McpConnection extends ToolCaller {
+  readonly name: string;
+  /** The latest handshake, once there has been one. */
+  readonly info$: Observable<ConnectionInfo>;
+  /** Live while subscribed. Empty if the server has no resources or is down. */
+  readonly resources$: Observable<readonly Resource[]>;
+  /** Live while subscribed. Empty if the server has no resources or is down. */
+  readonly resourceTemplates$: Observable<readonly ResourceTemplateType[]>;
+  /** Live while subscribed. Empty if the server has no prompts or is down. */
+  readonly prompts$: Observable<readonly Prompt[]>;
+  /** The roots that this server is given. */
+  readonly roots$: Observable<readonly Root[]>;
+  readResource(uri: string, options?: RequestOptions): Observable<ReadResourceResult>;
+  /** Emits the contents now, after each update and after each reconnect. The last unsubscribe ends the subscription at the server. */
+  watchResource(uri: string): Observable<ReadResourceResult>;
+  getPrompt(
+    name: string,
+    args?: Readonly<Record<string, string>>,
+    options?: RequestOptions,
+  ): Observable<GetPromptResult>;
+  /** Suggests values for an argument of a prompt or a resource template. */
+  complete(params: CompleteRequestParams, options?: RequestOptions): Observable<CompleteResult>;
+  /** Replaces this server's roots. The connection must have been given `roots`, if only `[]`. */
+  setRoots(roots: readonly Root[]): Observable<void>;
+  /** Sets the least severe log messages wanted, now and after reconnects. */
+  setLogLevel(level: LoggingLevel): Observable<void>;
+  /** Connects anew, from any state. The outcome is that of the first attempt. */
+  reconnect(): Observable<void>;
+  /** Finishes an interactive OAuth flow with the callback's query, or its code alone, then reconnects. */
+  finishAuth(callback: URLSearchParams | string): Observable<void>;
+}
+
+/** The async facade: everything is an Observable. */
+export interface McpAsyncClient extends ToolSource, AsyncDisposable {
+  readonly type: 'ASYNC';
+  /** All servers' tools before any filter, name or operator: the only way around policy. */
+  readonly discoveredTools$: Observable<readonly McpTool[]>;
+  /** The `log` events. */
+  readonly logs$: Observable<LogEvent>;
+  /** The `progress` events of all calls. */
+  readonly progress$: Observable<CallProgressEvent>;
+  /** One server. Its requests fail with `config` while there is no connection of this name. */
+  connection(name: string): McpConnection;
+  /** Resolves when every connection is ready and the catalog stands; rejects as soon as one fails to come up. */
+  ready(): Promise<void>;
+  /** Fails the calls in flight with `closed`, and resolves when all sessions and child processes have ended. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,89 @@
+import type {
+  CallToolResult,
+  CompleteRequestParams,
+  CompleteResult,
+  GetPromptResult,
+  LoggingLevel,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplateType,
+  Root,
+} from '@modelcontextprotocol/client';
+import type { ClientStatus } from '../core/events.js';
+import type {
+  CallOptions,
+  CallProgress,
+  ConnectionInfo,
+  McpTool,
+  RequestOptions,
+  ToolOperator,
+} from '../core/tool.js';
+import type { McpAsyncClient, ToolSource } from './asyncApi.js';
+import type { SyncToolCallbackProvider } from './toolCallbacks.js';
+
+/** Settings for one call on the sync facade. */
+export interface SyncCallOptions extends CallOptions {
+  readonly onProgress?: (progress: CallProgress) => void;
+}
+
+/** A {@link McpTool} that is called for a promise. */
+export interface SyncTool extends Omit<McpTool, 'invoke'> {
+  call(args?: object, options?: SyncCallOptions): Promise<CallToolResult>;
+}
+
+/** A {@link ToolCaller}, as promises. */
+export interface SyncToolCaller {
+  /** The present list. It waits for the first catalog. */
+  tools(): Promise<readonly SyncTool[]>;
+  callTool(name: string, args?: object, options?: SyncCallOptions): Promise<CallToolResult>;
+}
+
+/** A {@link ToolSource}, as promises. */
+export interface SyncToolSource extends SyncToolCaller {
+  /** The streams that this facade awaits. */
+  readonly async: ToolSource;
+  /** Absent with `toolCallbacks: false`. */
+  readonly toolCallbackProvider?: SyncToolCallbackProvider;
+  view(...operators: ToolOperator[]): SyncToolSource;
+}
+
+/** A {@link McpConnection}, as promises. */
+export interface SyncConnection extends SyncToolCaller {
+  readonly name: string;
+  info(): Promise<ConnectionInfo>;
+  resources(): Promise<readonly Resource[]>;
+  resourceTemplates(): Promise<readonly ResourceTemplateType[]>;
+  prompts(): Promise<readonly Prompt[]>;
+  roots(): Promise<readonly Root[]>;
+  readResource(uri: string, options?: RequestOptions): Promise<ReadResourceResult>;
+  /** Calls `listener` with the contents, now and after each update. Resolves when `signal` aborts or the client closes. */
+  watchResource(
+    uri: string,
+    listener: (contents: ReadResourceResult) => void,
+    options?: { readonly signal?: AbortSignal },
+  ): Promise<void>;
+  getPrompt(
+    name: string,
+    args?: Readonly<Record<string, string>>,
+    options?: RequestOptions,
+  ): Promise<GetPromptResult>;
+  complete(params: CompleteRequestParams, options?: RequestOptions): Promise<CompleteResult>;
+  setRoots(roots: readonly Root[]): Promise<void>;
+  setLogLevel(level: LoggingLevel): Promise<void>;
+  reconnect(): Promise<void>;
+  finishAuth(callback: URLSearchParams | string): Promise<void>;
+}
+
+/** The sync facade: it awaits the async one's pipelines. */
+export interface McpSyncClient extends SyncToolSource, AsyncDisposable {
+  readonly type: 'SYNC';
+  readonly async: McpAsyncClient;
+  /** Each connection's status at this moment. */
+  status(): ClientStatus;
+  connection(name: string): SyncConnection;
+  /** See {@link McpAsyncClient.ready}. */
+  ready(): Promise<void>;
+  /** See {@link McpAsyncClient.close}. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,54 @@
+import { defer, distinctUntilChanged, map } from 'rxjs';
+import { messageOf } from '../core/errors.js';
+import type { McpTool, ToolOperator } from '../core/tool.js';
+import { memoize, sameItems } from '../core/values.js';
+import { warnAbout } from '../core/warnings.js';
+
+/**
+ * The frame of every catalog operator. Each list is projected once for all subscribers, the result
+ * is frozen, and an unchanged result is not emitted again.
+ */
+export function mapLists(project: (tools: readonly McpTool[]) => McpTool[]): ToolOperator {
+  const projectOnce = memoize((tools: readonly McpTool[]) => Object.freeze(project(tools)));
+  return (source) => source.pipe(map(projectOnce), distinctUntilChanged(sameItems));
+}
+
+/**
+ * Applies `project` to each tool of a list. A tool for which it gives `undefined` is left out; so is
+ * one for which it throws, with one warning that blames `culprit`.
+ */
+export function eachTool(
+  culprit: string,
+  project: (tool: McpTool) => McpTool | undefined,
+): (tools: readonly McpTool[]) => McpTool[] {
+  const reported = new WeakSet<McpTool>();
+  const attempt = (tool: McpTool) => {
+    try {
+      return project(tool);
+    } catch (error) {
+      const message = `Tool "${tool.name}" is left out, because ${culprit} threw: ${messageOf(error)}`;
+      if (!reported.has(tool)) warnAbout(message, tool.connection);
+      reported.add(tool);
+      return undefined;
+    }
+  };
+  return (tools) => tools.map(attempt).filter((tool) => tool !== undefined);
+}
+
+/** Replaces each tool, once, so that an unchanged tool keeps its identity. */
+export function mapTools(culprit: string, project: (tool: McpTool) => McpTool): ToolOperator {
+  return mapLists(eachTool(culprit, memoize(project)));
+}
+
+/** Replaces each tool's `invoke` with one that runs `call` at each subscription. */
+export function mapCalls(call: WrappedCall): ToolOperator {
+  return mapTools('an operator', (tool) => ({
+    ...tool,
+    invoke: (args, options) => defer(() => call(tool, args ?? {}, options ?? {})),
+  }));
+}
+
+type WrappedCall = (
+  tool: McpTool,
+  ...call: Required<Parameters<McpTool['invoke']>>
+) => ReturnType<McpTool['invoke']>;

@@ -1,0 +1,59 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import { abortOn } from '../core/abortOn.js';
+import type { ConnectionInfo, McpTool } from '../core/tool.js';
+import { runScript, type FakeCall, type ToolScript } from './toolScript.js';
+
+/** How a {@link fakeTool} is described and what it does. */
+export interface FakeToolOptions extends Partial<Omit<Tool, 'name'>> {
+  /**
+   * The name of the tool's connection.
+   * @defaultValue 'fake'
+   */
+  readonly connection?: string;
+  /** Left out, the tool answers at once with its own name as text. */
+  readonly run?: ToolScript;
+}
+
+/** A tool that records its calls. */
+export interface FakeTool extends McpTool {
+  readonly calls: readonly FakeCall[];
+}
+
+function fakeInfo(name: string): ConnectionInfo {
+  return {
+    name,
+    clientInfo: { name: 'rxmcp', version: '1.0.0', title: name },
+    clientCapabilities: {},
+    initializeResult: {
+      protocolVersion: '2025-11-25',
+      capabilities: { tools: {} },
+      serverInfo: { name, version: '1.0.0' },
+    },
+  };
+}
+
+/**
+ * A tool with no client behind it, for testing an operator alone.
+ *
+ * @example
+ * ```ts
+ * const search = fakeTool('search', { connection: 'web', run: () => cold('--(r|)', { r: result }) });
+ * of([search]).pipe(myOperator());
+ * ```
+ */
+export function fakeTool(name: string, options: FakeToolOptions | ToolScript = {}): FakeTool {
+  const {
+    connection = 'fake',
+    run,
+    ...rest
+  } = typeof options === 'function' ? { run: options } : options;
+  const calls: FakeCall[] = [];
+  return {
+    name,
+    definition: { name, inputSchema: { type: 'object' }, ...rest },
+    connection: fakeInfo(connection),
+    calls,
+    invoke: (args = {}, { meta = {}, signal } = {}) =>
+      runScript(run, { tool: name, args, meta }, calls).pipe(abortOn(signal, connection)),
+  };
+}
