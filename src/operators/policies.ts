@@ -1,1 +1,10 @@
-export {};
+export { decodeResult, type Decoded, type ResultCodec } from './decodeResult.js';
+export { limitConcurrency, type LimitConcurrencyOptions } from './limitConcurrency.js';
+export { limitResult, type LimitResultOptions } from './limitResult.js';
+export { localTool, type LocalCall, type LocalToolOptions } from './localTool.js';
+export { portableNames } from './portableNames.js';
+export { portableSchemas } from './portableSchemas.js';
+export { requireApproval } from './requireApproval.js';
+export { retryCalls, type RetryCallsOptions } from './retryCalls.js';
+export { validateArguments } from './validateArguments.js';
+export { withTools } from './withTools.js';

@@ -1,0 +1,116 @@
+import {
+  isCallToolResult,
+  LATEST_PROTOCOL_VERSION,
+  type CallToolResult,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import { catchError, defaultIfEmpty, identity, map, Observable, of, take } from 'rxjs';
+import { throwError, timeout } from 'rxjs';
+import { abortOn } from '../core/abortOn.js';
+import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
+import { McpClientError, messageOf } from '../core/errors.js';
+import type { CallEvent, CallProgress, ConnectionInfo } from '../core/tool.js';
+import type { McpTool, ToolContext } from '../core/tool.js';
+import { isRecord } from '../core/values.js';
+
+/** What a {@link localTool} gets besides its arguments. */
+export interface LocalCall extends Cancellation {
+  /** The caller's context as it is, `exchange` included. */
+  readonly context: ToolContext | undefined;
+  /** Tells the caller how far the call has come. */
+  readonly progress: (update: Pick<CallProgress, 'progress' | 'total' | 'message'>) => void;
+}
+
+/** A tool's definition, and the function behind it. */
+export interface LocalToolOptions<Args> extends Omit<Tool, 'inputSchema'> {
+  /** A JSON Schema, which only {@link validateArguments} enforces. Left out, the tool takes no arguments. */
+  readonly inputSchema?: Tool['inputSchema'];
+  /** Its first value is the result: a `CallToolResult`, text, or anything else as JSON. */
+  readonly run: (args: Args, call: LocalCall) => Answer<unknown>;
+}
+
+const itself = { name: 'local', version: '1.0.0' };
+const LOCAL: ConnectionInfo = {
+  name: 'local',
+  clientInfo: itself,
+  clientCapabilities: {},
+  initializeResult: {
+    protocolVersion: LATEST_PROTOCOL_VERSION,
+    capabilities: { tools: {} },
+    serverInfo: itself,
+  },
+};
+
+function toResult(value: unknown): CallToolResult {
+  if (value === undefined) return { content: [] };
+  if (typeof value === 'string') return { content: [{ type: 'text', text: value }] };
+  if (isCallToolResult(value)) return value;
+  const text = JSON.stringify(value);
+  const json: unknown = JSON.parse(text);
+  return { ...toResult(text), ...(isRecord(json) && { structuredContent: json }) };
+}
+
+/**
+ * Makes a function into a tool on the connection `local`, for {@link withTools}.
+ *
+ * @remarks
+ * As on a server, an error that `run` throws becomes a result with `isError`. A call has a deadline
+ * only if it sets `timeoutMs`.
+ *
+ * @example
+ * ```ts
+ * localTool({
+ *   name: 'shout',
+ *   description: 'Puts text in upper case.',
+ *   inputSchema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+ *   run: ({ text }: { text: string }) => text.toUpperCase(),
+ * });
+ * ```
+ */
+export function localTool<Args = Record<string, unknown>>({
+  run,
+  inputSchema = { type: 'object', properties: {} },
+  ...described
+}: LocalToolOptions<Args>): McpTool {
+  const { name } = described;
+  if (typeof name !== 'string' || name === '' || typeof run !== 'function') {
+    throw new McpClientError('config', 'localTool needs a name and a run function.');
+  }
+  let calls = 0;
+
+  const events = (args: object, context: ToolContext | undefined) =>
+    new Observable<CallEvent>((subscriber) => {
+      const token = context?.progressToken;
+      const progressToken =
+        typeof token === 'string' || typeof token === 'number' ? token : ++calls;
+      const progress: LocalCall['progress'] = (update) =>
+        subscriber.next({ ...update, type: 'progress', progressToken });
+      return fromAnswer(({ signal }) => run(args as Args, { context, signal, progress }))
+        .pipe(
+          take(1),
+          defaultIfEmpty(undefined),
+          map(toResult),
+          catchError((error: unknown) => of({ ...toResult(messageOf(error)), isError: true })),
+          map((result): CallEvent => ({ type: 'result', result })),
+        )
+        .subscribe(subscriber);
+    });
+
+  const deadline = (each: number) => {
+    const message = `Tool "${name}" gave no result or progress for ${each} ms. Raise timeoutMs.`;
+    const error = () => new McpClientError('timeout', message, { connection: LOCAL.name });
+    return timeout<CallEvent, Observable<never>>({ each, with: () => throwError(error) });
+  };
+
+  return {
+    name,
+    definition: { ...described, inputSchema },
+    connection: LOCAL,
+    invoke: (args, { context, signal, timeoutMs = Infinity } = {}) =>
+      events(args ?? {}, context).pipe(
+        // A timer cannot hold more than this, and would fire at once.
+        timeoutMs < 2 ** 31 ? deadline(timeoutMs) : identity,
+        abortOn(signal, LOCAL.name),
+      ),
+  };
+}

@@ -1,0 +1,125 @@
+import { isRecord, memoize } from '../core/values.js';
+import { all, ANY, either, type Shape } from './schemaShape.js';
+
+type Schema = Record<string, unknown>;
+
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const FACTS = [
+  ...['title', 'description', 'default', 'examples', 'enum', 'format', 'pattern'],
+  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  ...['minLength', 'maxLength', 'minItems', 'maxItems', 'uniqueItems'],
+  ...['minProperties', 'maxProperties'],
+];
+
+/** Tried in turn: how many references may be inlined within each other. */
+const REFERENCE_DEPTHS = [16, 8, 6, 4, 3, 2, 1];
+/** Inlining may add about this many characters on top of twice the schema's own length. */
+const INLINING_ALLOWANCE = 20_000;
+const MAX_NESTING = 32;
+/** How often a recursive definition appears within itself. */
+const UNROLLINGS = 2;
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const recordOf = (value: unknown) => (isRecord(value) ? value : {});
+
+function typesOf({ type, nullable }: Schema): string[] {
+  const named = [type].flat().map((name) => (typeof name === 'string' ? name.toLowerCase() : ''));
+  if (!named.every((name) => TYPES.includes(name))) return [];
+  return [...new Set(nullable === true ? [...named, 'null'] : named)];
+}
+
+/** The part of a schema that holds no other schema, and roughly its length when written. */
+const ownPart = memoize((schema: Schema) => {
+  const entries = FACTS.filter((key) => schema[key] !== undefined).map((key) => [key, schema[key]]);
+  if (schema.const !== undefined) entries.push(['enum', [schema.const]]);
+  const shape: Shape = {
+    ...ANY,
+    types: typesOf(schema),
+    facts: Object.fromEntries(entries) as Schema,
+    required: [...new Set(listOf(schema.required).filter((key) => typeof key === 'string'))],
+  };
+  const keys = Object.keys(recordOf(schema.properties));
+  return { shape, length: JSON.stringify([shape.types, shape.facts, shape.required, keys]).length };
+});
+
+/** Follows a JSON Pointer within the schema. Nothing is ever fetched. */
+function resolve(root: Schema, reference: string): Schema | undefined {
+  if (!/^#(\/|$)/.test(reference)) return undefined;
+  const step = (node: unknown, token: string) => {
+    const holder = Object(node) as Schema;
+    // Generators disagree on whether to percent-encode.
+    const key = [token, new URLSearchParams(`key=${token}`).get('key') ?? token]
+      .map((text) => text.replaceAll('~1', '/').replaceAll('~0', '~'))
+      .find((text) => Object.hasOwn(holder, text));
+    return key === undefined ? undefined : holder[key];
+  };
+  const target = reference.split('/').slice(1).reduce(step, root);
+  return isRecord(target) ? target : undefined;
+}
+
+/** Gives `undefined` as soon as what it inlines is longer than `allowance`. */
+function inline(root: Schema, maxReferences: number, allowance: number): Shape | undefined {
+  let room = allowance;
+
+  function follow(reference: string, within: readonly Schema[], nesting: number): Shape {
+    const target = resolve(root, reference);
+    if (!target) return ANY;
+    const repeats = within.filter((schema) => schema === target).length;
+    if (repeats < UNROLLINGS && within.length <= maxReferences) {
+      return read(target, [...within, target], nesting);
+    }
+    const description = repeats > 0 ? 'Recursive: the same form as further out.' : undefined;
+    return {
+      ...ANY,
+      types: ownPart(target).shape.types,
+      facts: description ? { description } : {},
+    };
+  }
+
+  function read(value: unknown, within: readonly Schema[], nesting: number): Shape {
+    if (room < 0) return ANY;
+    const schema = recordOf(value);
+    const { shape, length } = ownPart(schema);
+    if (within.length > 1) room -= length;
+    if (nesting >= MAX_NESTING) return shape;
+
+    const child = (part: unknown) => read(part, within, nesting + 1);
+    const { $ref, allOf, anyOf, oneOf, prefixItems, items, additionalProperties } = schema;
+    const properties = Object.entries(recordOf(schema.properties)).filter(([, p]) => p !== false);
+    const tuple = listOf(prefixItems ?? items);
+    const others = [additionalProperties, ...Object.values(recordOf(schema.patternProperties))]
+      .filter(Boolean)
+      .map(child);
+    return all([
+      ...(typeof $ref === 'string' ? [follow($ref, within, nesting + 1)] : []),
+      ...listOf(allOf).map(child),
+      {
+        ...shape,
+        properties: new Map(properties.map(([key, property]) => [key, child(property)])),
+        unions: [anyOf, oneOf].map((union) => listOf(union).map(child)).filter((u) => u.length > 0),
+        otherProperties: others.length > 0 ? either(others) : undefined,
+        tuple: tuple.length > 0 ? tuple.map(child) : undefined,
+        items: isRecord(items) ? child(items) : undefined,
+      },
+    ]);
+  }
+
+  const shape = read(root, [root], 0);
+  return room < 0 ? undefined : shape;
+}
+
+/**
+ * Reads a JSON Schema of any draft, ignoring what is malformed.
+ *
+ * @remarks
+ * Definitions that each use the next one twice double in size at every level, so references are
+ * inlined only as deep as an allowance permits. Below that, only their type is kept.
+ */
+export function readShape(schema: Schema): Shape {
+  const allowance = INLINING_ALLOWANCE + 2 * JSON.stringify(schema).length;
+  for (const depth of REFERENCE_DEPTHS) {
+    const shape = inline(schema, depth, allowance);
+    if (shape) return shape;
+  }
+  return inline(schema, 0, allowance) ?? ANY;
+}

@@ -1,0 +1,55 @@
+import { McpClientError, messageOf, type McpErrorCode } from '../core/errors.js';
+import { schemaMismatch } from '../core/jsonSchema.js';
+import type { ToolCall, ToolOperator } from '../core/tool.js';
+import { excerpt } from '../core/values.js';
+import { interceptCalls } from './interceptCalls.js';
+
+function check({ tool, args }: ToolCall): void {
+  const refusal = (code: McpErrorCode, reason: string, cause?: unknown) =>
+    new McpClientError(code, `Tool "${tool.name}" was not called, because ${reason}`, {
+      connection: tool.connection.name,
+      cause,
+    });
+  const attempt = <T>(step: () => T, code: McpErrorCode, reason: string) => {
+    try {
+      return step();
+    } catch (error) {
+      throw refusal(code, `${reason}: ${excerpt(messageOf(error))}`, error);
+    }
+  };
+  // What counts is what the server would get: no `undefined`, and dates as text.
+  const sent = attempt(
+    (): unknown => JSON.parse(JSON.stringify(args)),
+    'invalid-arguments',
+    'its arguments are not JSON',
+  );
+  const mismatch = attempt(
+    () => schemaMismatch(tool.definition.inputSchema, sent),
+    'protocol',
+    'its input schema cannot be used to check the arguments',
+  );
+  if (mismatch === undefined) return;
+  const reason = `its arguments do not fit its input schema: ${excerpt(mismatch, 1000)}`;
+  throw refusal('invalid-arguments', reason);
+}
+
+/**
+ * Fails a call with `invalid-arguments`, without sending it, unless its arguments fit the tool's
+ * input schema.
+ *
+ * @remarks
+ * The message names the place and the rule, so that a model can correct itself. A schema is compiled
+ * at its tool's first call; if it is unusable, that tool's calls fail with `protocol`.
+ *
+ * @example
+ * ```ts
+ * // The last runs first, so nobody is asked about a call that cannot work.
+ * mcp.view(requireApproval(ask), validateArguments());
+ * ```
+ */
+export function validateArguments(): ToolOperator {
+  return interceptCalls((call, next) => {
+    check(call);
+    return next();
+  });
+}

@@ -1,0 +1,18 @@
+import type { McpTool, ToolOperator } from '../core/tool.js';
+import { mapLists } from './mapTools.js';
+
+/**
+ * Adds tools to the end of the catalog.
+ *
+ * @remarks
+ * The operators after this one apply to them; `toolFilter`, naming and the operators before it do
+ * not. Their names must differ from those in the catalog.
+ *
+ * @example
+ * ```ts
+ * createAsyncClient({ connections, operators: [withTools(clock), requireApproval(ask)] });
+ * ```
+ */
+export function withTools(...added: readonly McpTool[]): ToolOperator {
+  return mapLists((tools) => [...tools, ...added]);
+}
