@@ -1,0 +1,16 @@
+import { createSyncClient, onLogging } from '../../dist/index.js';
+
+export async function connect(connections, { onProgress, onLog }) {
+  const client = createSyncClient({
+    connections,
+    ...(onLog && { handlers: [onLogging(({ data }) => onLog(data))] }),
+  });
+  const tools = await client.tools();
+  const options = onProgress && { onProgress: ({ message }) => onProgress(message) };
+  return {
+    tools,
+    tool: (_server, name) => async (args) =>
+      (await client.callTool(name, args, options)).content[0].text,
+    close: () => client.close(),
+  };
+}

@@ -1,0 +1,74 @@
+// A target's `compare` takes the series of one scenario in one era and gives its comparisons:
+// `a / b`, times `factor`, must be at least `min` or at most `max` in each of `metrics`.
+import { CLIENTS } from '../clients/index.mjs';
+import { medianOf } from './stats.mjs';
+
+/** How much more a unit of work may cost at the next size up, for growth to count as linear. */
+const LINEAR_MARGIN = 1.5;
+/** How much more a call may cost, for the cost to count as the same. */
+const SAME_MARGIN = 1.2;
+/** A peer that costs this much more than the fastest one is no candidate for its place. */
+const OUT_OF_REACH = 1.5;
+
+const of = (all, client) => all.filter((series) => series.client === client);
+
+const fastestPeer = (all) =>
+  all
+    .filter(({ client, samples }) => CLIENTS[client].peer && samples.length > 0)
+    .toSorted((a, b) => medianOf(a, 'cpu') - medianOf(b, 'cpu'))[0];
+
+const against = (peer, ours) =>
+  peer && ours && `${CLIENTS[peer.client].title} ÷ ${CLIENTS[ours.client].title}`;
+
+export const timesFastestPeer = (min) => ({
+  text: `${min}× the fastest peer`,
+  needs: (series, all) =>
+    CLIENTS[series.client].peer &&
+    medianOf(series, 'cpu') <= OUT_OF_REACH * medianOf(fastestPeer(all), 'cpu'),
+  compare(all) {
+    const [a, [b]] = [fastestPeer(all), of(all, 'rxmcp')];
+    return [{ a, b, min, metrics: ['cpu'], text: against(a, b) }];
+  },
+});
+
+export const timesSdk2 = (min) => ({
+  text: `${min}× SDK 2.x`,
+  needs: ({ client }) => client === 'sdk2',
+  compare(all) {
+    const [[a], [b]] = [of(all, 'sdk2'), of(all, 'rxmcp')];
+    return [{ a, b, min, metrics: ['cpu'], text: against(a, b) }];
+  },
+});
+
+export const withinSdk2 = (max) => ({
+  text: `within ${max}× of SDK 2.x`,
+  needs: ({ client }) => client === 'sdk2',
+  compare(all) {
+    const [[a], [b]] = [of(all, 'rxmcp'), of(all, 'sdk2')];
+    return [{ a, b, max, metrics: ['cpu', 'memory'], text: 'rxmcp ÷ SDK 2.x' }];
+  },
+});
+
+/** Compares rxmcp with itself, each size with the one below. */
+const bySize = (text, limits) => ({
+  text,
+  needs: () => false,
+  compare(all) {
+    const ours = of(all, 'rxmcp');
+    return ours.slice(1).map((a, i) => ({ a, b: ours[i], ...limits(a.work, ours[i].work) }));
+  },
+});
+
+export const linearIn = (key, unit) =>
+  bySize(`linear (≤ ${LINEAR_MARGIN}×)`, (large, small) => ({
+    max: LINEAR_MARGIN,
+    metrics: ['cpu', 'memory'],
+    factor: small[key] / large[key],
+    text: `per ${unit}, ${large.label} ÷ ${small.label}`,
+  }));
+
+export const sameCost = bySize(`the same (≤ ${SAME_MARGIN}×)`, (large, small) => ({
+  max: SAME_MARGIN,
+  metrics: ['cpu'],
+  text: `${large.label} ÷ ${small.label}`,
+}));

@@ -1,0 +1,113 @@
+import { linearIn, sameCost, timesFastestPeer, timesSdk2, withinSdk2 } from './harness/targets.mjs';
+import { MB } from './server/fixtures.mjs';
+
+/** The clients of a smoke run, and of the scenarios that would take too long with every peer. */
+export const CORE_CLIENTS = ['rxmcp', 'floor', 'sdk2'];
+
+const TRANSPORTS = { http: 'HTTP', stdio: 'stdio' };
+const number = (n) => n.toLocaleString('en-US');
+const sized = (key, sizes) => sizes.map((n) => ({ [key]: n, label: `${number(n)} ${key}` }));
+
+/**
+ * The scenarios, by name. `work` goes to the function in harness/workloads.mjs that it names, once
+ * for each of `sizes`.
+ */
+export function scenarios({ smoke }) {
+  const pick = (full, tiny) => (smoke ? tiny : full);
+
+  const calls = (transport, inFlight) => ({
+    workload: 'calls',
+    transport,
+    inFlight,
+    ...pick(transport === 'http' ? { warmUp: 2000, count: 600 } : { warmUp: 12_000, count: 4000 }, {
+      warmUp: 0,
+      count: 64,
+    }),
+  });
+
+  const notifications = (kind, transport, clients) => ({
+    title: `${pick('100,000', '500')} ${kind} notifications over ${TRANSPORTS[transport]}`,
+    work: { workload: 'notifications', kind, transport, count: pick(100_000, 500) },
+    target: timesSdk2(5),
+    clients,
+  });
+
+  const discovery = (warmUp) => ({ workload: 'discovery', transport: 'http', warmUp });
+  const manyTools = pick(10_000, 100);
+  const toolDiscovery = discovery({ tools: pick(200, 10) });
+
+  const results = (transport) => ({
+    title: `a result over ${TRANSPORTS[transport]}`,
+    work: { workload: 'results', transport },
+    // Every size moves the same number of bytes in a round, and so makes as much garbage.
+    sizes: pick([1, 8, 32], [0.25, 1]).map((mb) => ({
+      bytes: mb * MB,
+      count: pick(32, 1) / mb,
+      label: `${mb} MB`,
+    })),
+    target: linearIn('bytes', 'MB'),
+    clients: CORE_CLIENTS,
+  });
+
+  const startUp = (transport) => ({
+    title: transport ? `import and connect over ${TRANSPORTS[transport]}` : 'import',
+    work: { workload: 'startUp', transport },
+    target: withinSdk2(1.5),
+    newProcessEachRound: true,
+    eraless: !transport,
+  });
+
+  return {
+    'http-64': {
+      title: 'a small call over HTTP, 64 in flight',
+      work: calls('http', 64),
+      target: timesFastestPeer(3),
+    },
+    'http-1': {
+      title: 'a small call over HTTP, one at a time',
+      work: calls('http', 1),
+      target: timesFastestPeer(1.5),
+    },
+    'stdio-64': {
+      title: 'a small call over stdio, 64 in flight',
+      work: calls('stdio', 64),
+      target: timesFastestPeer(0.8),
+    },
+    'progress-http': notifications('progress', 'http'),
+    'progress-stdio': notifications('progress', 'stdio', CORE_CLIENTS),
+    'logs-http': notifications('log', 'http', CORE_CLIENTS),
+    'logs-stdio': notifications('log', 'stdio'),
+    discover: {
+      title: `discover ${number(manyTools)} tools and make the first call`,
+      work: { ...toolDiscovery, tools: manyTools },
+      target: timesFastestPeer(1.5),
+    },
+    'results-http': results('http'),
+    'results-stdio': results('stdio'),
+    servers: {
+      title: 'connect and call each server',
+      work: discovery({ servers: pick(10, 1) }),
+      sizes: sized('servers', pick([10, 100], [2, 4])),
+      target: linearIn('servers', 'server'),
+      clients: CORE_CLIENTS,
+    },
+    tools: {
+      title: 'discover and make the first call',
+      work: toolDiscovery,
+      sizes: sized('tools', [manyTools / 10, manyTools]),
+      target: linearIn('tools', 'tool'),
+      clients: CORE_CLIENTS,
+    },
+    catalog: {
+      title: 'a small call in a catalog',
+      // The cheapest kind of call, so that the catalog's share shows most.
+      work: calls('stdio', 64),
+      sizes: sized('tools', [10, manyTools]),
+      target: sameCost,
+      clients: CORE_CLIENTS,
+    },
+    import: startUp(),
+    'connect-http': startUp('http'),
+    'connect-stdio': startUp('stdio'),
+  };
+}
