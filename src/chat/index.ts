@@ -1,0 +1,14 @@
+export { aiSdkModel, type AiSdkLanguageModel } from './aiSdkModel.js';
+export { createChatClient } from './createChatClient.js';
+export type {
+  ChatImage,
+  ChatMessage,
+  ChatModel,
+  ChatToolCall,
+  ModelEvent,
+  ModelRequest,
+  ProviderData,
+} from './model.js';
+export { openAiModel, type OpenAiClient, type OpenAiSettings } from './openAiModel.js';
+export { sampleWith } from './sampleWith.js';
+export type { ChatAnswer, ChatClient, ChatClientOptions, ChatEvent, ChatOptions } from './types.js';

@@ -1,0 +1,88 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import {
+  catchError,
+  concatWith,
+  defer,
+  map,
+  of,
+  startWith,
+  takeWhile,
+  throwError,
+  type Observable,
+} from 'rxjs';
+import { McpClientError, resultText, type CallEvent } from '../index.js';
+import type { Reply } from './askModel.js';
+import type { ChatMessage, ChatToolCall } from './model.js';
+import type { ChatEvent } from './types.js';
+import { asObject, reasonOf, tryJson } from './values.js';
+
+/** How a call ended. */
+export type ToolResultEvent = Extract<ChatEvent, { type: 'tool-result' }>;
+
+/** Runs a tool by name. */
+export type Invoke = (name: string, args: object) => Observable<CallEvent>;
+
+/** A model's arguments as an object, or `undefined` if they are not one. */
+export function parseArguments(text: string): object | undefined {
+  if (text.trim() === '') return {};
+  const value = tryJson(text);
+  // Small models encode their arguments twice.
+  if (typeof value === 'string') return parseArguments(value);
+  return value === null ? {} : asObject(value);
+}
+
+/** A reply's calls, each with an id of its own: backends leave ids out, or use them again. */
+export function identifyCalls(reply: Reply, history: readonly ChatMessage[]): ChatToolCall[] {
+  const earlier = history.flatMap((message) => ('toolCalls' in message && message.toolCalls) || []);
+  const taken = new Set(earlier.map((call) => call.id));
+  // A call that was cut off before its arguments must not run as a call without any.
+  const cutOff = reply.truncated && reply.calls.at(-1)?.arguments.trim() === '';
+  return reply.calls.slice(0, cutOff ? -1 : undefined).map(({ type, id, ...call }) => {
+    for (let n = taken.size + 1; !id || taken.has(id); n++) id = `call_${n}`;
+    taken.add(id);
+    return { id, ...call };
+  });
+}
+
+function resultOf({ id, name }: ChatToolCall, result: CallToolResult): ToolResultEvent {
+  const isError = result.isError === true;
+  // Some backends refuse an empty message, and most have no flag for a failed call.
+  const text = `${isError ? 'Error: ' : ''}${resultText(result) || '(no output)'}`;
+  return { type: 'tool-result', id, name, text, isError, result };
+}
+
+function failureOf({ id, name }: ChatToolCall, error: unknown): ToolResultEvent {
+  const code = error instanceof McpClientError && { code: error.code };
+  return {
+    type: 'tool-result',
+    id,
+    name,
+    text: `Error: ${reasonOf(error)}`,
+    isError: true,
+    ...code,
+  };
+}
+
+/** Runs one call. It never fails, and always ends with one result. */
+export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEvent> {
+  const { id, name } = call;
+  return defer(() => {
+    const args = parseArguments(call.arguments);
+    if (args) return invoke(name, args);
+    throw new McpClientError(
+      'invalid-arguments',
+      `The arguments for "${name}" must be one valid JSON object. Call it again. They began: ${call.arguments.slice(0, 200)}`,
+    );
+  }).pipe(
+    map((event): ChatEvent => {
+      if (event.type === 'result') return resultOf(call, event.result);
+      const { progressToken, ...progress } = event;
+      return { ...progress, type: 'tool-progress', id, name };
+    }),
+    // A policy may end a call without a result, or leave it open after one.
+    concatWith(throwError(() => new Error(`The call of "${name}" ended without a result.`))),
+    takeWhile((event) => event.type !== 'tool-result', true),
+    catchError((error: unknown) => of(failureOf(call, error))),
+    startWith<ChatEvent>({ type: 'tool-call', id, name, arguments: call.arguments }),
+  );
+}
