@@ -1,4 +1,4 @@
-import { asapScheduler, Observable, tap, throwError } from 'rxjs';
+import { asyncScheduler, Observable, throwError, type Subscriber } from 'rxjs';
 import { McpClientError } from '../core/errors.js';
 import type { CallEvent, ToolOperator } from '../core/tool.js';
 import { checkCount } from './checkCount.js';
@@ -16,6 +16,7 @@ export interface LimitConcurrencyOptions {
 /** One connection's calls. `mergeMap` will not do: it cannot drop a call from its buffer. */
 class Lane {
   private running = 0;
+  private admitting = false;
   private readonly waiting = new Set<() => void>();
 
   constructor(private readonly limit: number) {}
@@ -25,40 +26,52 @@ class Lane {
   }
 
   run(call: () => Observable<CallEvent>): Observable<CallEvent> {
-    return new Observable((subscriber) => {
-      const start = () => this.occupy(call()).subscribe(subscriber);
+    return new Observable((caller) => {
+      const start = () => this.occupy(call(), caller);
       if (this.running < this.limit && this.waiting.size === 0) start();
       else this.waiting.add(start);
       return () => this.waiting.delete(start);
     });
   }
 
-  private occupy(call$: Observable<CallEvent>): Observable<CallEvent> {
+  private occupy(call$: Observable<CallEvent>, caller: Subscriber<CallEvent>): void {
     let held = true;
     this.running++;
     const release = () => {
-      if (!held) return;
+      if (held) this.running--;
       held = false;
-      this.running--;
-      // Not at once: calls that are unsubscribed together go one by one, and the next may be among them.
-      if (this.waiting.size > 0) asapScheduler.schedule(() => this.admit());
     };
-    // The place is free before the caller hears of the end, so that it can call again.
-    return call$.pipe(
-      tap({
-        next: (event) => event.type === 'result' && release(),
-        error: release,
-        finalize: release,
+    // The caller hears of the end between these steps: it may call again, or give up its other calls.
+    const end = (tell: () => void) => {
+      release();
+      tell();
+      this.admit();
+    };
+    caller.add(() => {
+      // Not at once: calls that are unsubscribed together go one by one, and the next may be among them.
+      if (held && this.waiting.size > 0) asyncScheduler.schedule(() => this.admit());
+      release();
+    });
+    caller.add(
+      call$.subscribe({
+        next: (event) =>
+          event.type === 'result' ? end(() => caller.next(event)) : caller.next(event),
+        error: (error: unknown) => end(() => caller.error(error)),
+        complete: () => end(() => caller.complete()),
       }),
     );
   }
 
   private admit(): void {
+    // Calls that answer at once would otherwise recurse as deep as the queue is long.
+    if (this.admitting) return;
+    this.admitting = true;
     for (const start of this.waiting) {
-      if (this.running >= this.limit) return;
+      if (this.running >= this.limit) break;
       this.waiting.delete(start);
       start();
     }
+    this.admitting = false;
   }
 }
 

@@ -64,15 +64,15 @@ function trim(result: CallToolResult, maxChars: number, maxMediaBytes: number): 
  * A result within the limits passes as it is. Otherwise its `content` becomes one text block,
  * followed by the media that fit. `structuredContent` stays whole, for code.
  *
+ * @param limits - A number stands for `maxChars`.
  * @example
  * ```ts
  * limitResult({ maxChars: 8000 });
  * ```
  */
-export function limitResult({
-  maxChars = 20_000,
-  maxMediaBytes = 3_000_000,
-}: LimitResultOptions = {}): ToolOperator {
+export function limitResult(limits: number | LimitResultOptions = {}): ToolOperator {
+  const { maxChars = 20_000, maxMediaBytes = 3_000_000 }: LimitResultOptions =
+    typeof limits === 'object' ? limits : { maxChars: limits };
   checkCount('maxChars of limitResult', maxChars, 0);
   checkCount('maxMediaBytes of limitResult', maxMediaBytes, 0);
   return interceptCalls((_call, next) =>
