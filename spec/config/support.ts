@@ -1,0 +1,35 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect } from 'chai';
+import { parseConfig } from '../../src/config/index.js';
+
+/** Gives each test of the calling suite an empty folder. */
+export function useFolder() {
+  let root;
+  beforeEach(() => (root = realpathSync(mkdtempSync(join(tmpdir(), 'rxmcp-config-')))));
+  afterEach(() => rmSync(root, { recursive: true, force: true }));
+  const path = (name = '') => join(root, name);
+  const write = (name, content) => {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    const isData = typeof content !== 'string' && !Buffer.isBuffer(content);
+    writeFileSync(path(name), isData ? JSON.stringify(content) : content);
+    return path(name);
+  };
+  return { path, write };
+}
+
+/** Parses without the variables of the machine that runs the test. */
+export const parse = (input, options = {}) => parseConfig(input, { env: {}, ...options });
+
+/** The message of the `config` error that `load` ends in. */
+export async function refusal(load) {
+  try {
+    await load();
+  } catch (error) {
+    expect(error, error.stack).to.include({ name: 'McpClientError', code: 'config' });
+    expect(error.cause).to.equal(undefined);
+    return error.message;
+  }
+  return expect.fail('The config was accepted.');
+}

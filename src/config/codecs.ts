@@ -1,0 +1,141 @@
+import * as t from 'io-ts';
+import { isFields, relaxed, type Fields, type KeyPath } from './data.js';
+import { toMilliseconds } from './duration.js';
+import type { Expand } from './placeholders.js';
+import { Mistake, type Reading } from './reading.js';
+
+/** Decodes a value from a file. */
+export type Codec<A> = t.Type<A, unknown>;
+
+/** Names the file and the key of a value. */
+export type Place = (path: KeyPath) => string;
+
+/** Where the values of one part of a file come from, and where their mistakes go. */
+export interface Scope {
+  readonly reading: Reading;
+  readonly place: Place;
+  readonly expand: Expand;
+}
+
+/** The mistake of text with U+FFFD in it, which stands for bytes that could not be decoded. */
+export const NOT_UTF8 = 'is not UTF-8. Save the file as UTF-8.';
+
+/** Goes on from what `base` decodes. A `Mistake` becomes the failure's message. */
+export function refine<A, B>(base: Codec<A>, next: (value: A) => B): Codec<B> {
+  return codec((input, context) => {
+    const decoded = base.validate(input, context);
+    if (decoded._tag === 'Left') return decoded;
+    try {
+      return t.success(next(decoded.right));
+    } catch (error) {
+      if (error instanceof Mistake) return t.failure(input, context, error.message);
+      throw error;
+    }
+  });
+}
+
+function codec<A>(validate: t.Validate<unknown, A>): Codec<A> {
+  // Nothing here is ever encoded, and only a union would ask `is`.
+  return new t.Type<A, unknown>('value', (_): _ is A => false, validate, t.identity);
+}
+
+/** Text, for which a number or a boolean will do. */
+export function text(expand: Expand): Codec<string> {
+  return refine(t.unknown, (value) => {
+    if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+    if (typeof value !== 'string') {
+      throw new Mistake(`must be text, not ${kindOf(value)}. Put the value in quotes.`);
+    }
+    const expanded = expand(value);
+    if (expanded.includes('\uFFFD')) throw new Mistake(NOT_UTF8);
+    return expanded;
+  });
+}
+
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined) return 'nothing';
+  return Array.isArray(value) ? 'a list' : 'a map';
+}
+
+/** Text without the blanks that an editor does not show. */
+export function word(expand: Expand): Codec<string> {
+  return refine(text(expand), (value) => {
+    if (value.trim() === '') throw new Mistake('is empty. Give it a value.');
+    return value.trim();
+  });
+}
+
+/** One of some names, spelled in any way. `advice` lists the usual spellings. */
+export function choice<const A>(
+  expand: Expand,
+  meanings: Readonly<Record<string, A>>,
+  advice = Object.keys(meanings).join(', '),
+): Codec<A> {
+  return refine(text(expand), (value) => {
+    const wanted = relaxed(value.replace(/\s/g, ''));
+    const found = Object.entries(meanings).find(([name]) => relaxed(name) === wanted);
+    if (!found) throw new Mistake(`must be one of: ${advice}.`);
+    return found[1];
+  });
+}
+
+/** A boolean, in any of Spring's spellings. */
+export function flag(expand: Expand): Codec<boolean> {
+  const yes = { true: true, yes: true, on: true, 1: true };
+  return choice(expand, { ...yes, false: false, no: false, off: false, 0: false }, 'true, false');
+}
+
+/** A duration, in milliseconds. */
+export function duration(expand: Expand): Codec<number> {
+  return refine(text(expand), toMilliseconds);
+}
+
+/** A list of text. With `commas`, one comma-separated value will do. */
+export function list(expand: Expand, commas: boolean): Codec<string[]> {
+  const items = t.array(text(expand));
+  const split = refine(text(expand), (value) =>
+    value.trim() === '' ? [] : value.split(',').map((item) => item.trim()),
+  );
+  return codec((input, context) => {
+    if (Array.isArray(input)) return items.validate(input, context);
+    if (commas && !isFields(input)) return split.validate(input, context);
+    return t.failure(input, context, 'must be a list, as in ["one", "two"].');
+  });
+}
+
+/** Names with text. A name whose value is `null` is left out. */
+export function textMap(valueAt: (name: string) => Codec<string>): Codec<Record<string, string>> {
+  return codec((input, context) => {
+    if (!isFields(input)) return t.failure(input, context, 'must be a map of names to values.');
+    const given = Object.entries(input).filter(([, value]) => value != null);
+    const props = Object.fromEntries(given.map(([name]) => [name, valueAt(name)]));
+    return t.type(props).validate(Object.fromEntries(given), context);
+  });
+}
+
+/**
+ * Decodes the fields that `props` names, and notes every mistake. A field that is wrong is left
+ * out, so the checks that follow can still run on the others.
+ */
+export function decode<P extends t.Props>(
+  { reading, place }: Scope,
+  props: P,
+  fields: Fields,
+): t.TypeOf<t.PartialC<P>> {
+  const decoded = Object.entries(props).flatMap(([key, type]) => {
+    if (fields[key] == null) return [];
+    const result = type.decode(fields[key]);
+    if (result._tag === 'Right') return [[key, result.right as unknown]];
+    for (const { context, message } of result.left) {
+      const path = context.slice(1).map((step) => step.key);
+      reading.fail(place([key, ...path]), message ?? 'is not valid.');
+    }
+    return [];
+  });
+  return Object.fromEntries(decoded) as t.TypeOf<t.PartialC<P>>;
+}
+
+/** Leaves out what is `undefined`, so that spreading the result overrides nothing by accident. */
+export function defined<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}

@@ -1,0 +1,3 @@
+export { loadConfig, parseConfig } from './loadConfig.js';
+export type { ConfigOptions, LoadedConfig, ParseOptions, WatchOptions } from './options.js';
+export { watchConfig } from './watchConfig.js';
