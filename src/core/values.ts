@@ -10,7 +10,7 @@ function isPlain(value: unknown): value is Record<string, unknown> {
 }
 
 /** Compares arrays and plain objects by content. Functions and instances, which have state, compare by identity. */
-export function sameData(a: unknown, b: unknown): boolean {
+export function sameData<T>(a: T, b: T): boolean {
   if (Object.is(a, b)) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => sameData(item, b[index]));

@@ -1,0 +1,42 @@
+import { McpClientError, type McpErrorCode } from './errors.js';
+
+/** What the layers below know about a failure, and the connection needs in order to recover. */
+export interface FaultTraits {
+  /** Trying again cannot help: a missing executable, a refused credential. */
+  readonly permanent?: boolean;
+  /** The request provably did not run, so it may be sent again. */
+  readonly notRun?: boolean;
+  /** The server is well, but has forgotten the session. */
+  readonly expired?: boolean;
+  /** The status of the HTTP response that failed. */
+  readonly status?: number;
+}
+
+/** The optional parts of a {@link Fault}. */
+export interface FaultDetails extends FaultTraits {
+  readonly cause?: unknown;
+}
+
+/** A failure of one connection. */
+export class Fault extends McpClientError {
+  readonly #text: string;
+  readonly #traits: FaultTraits;
+
+  constructor(connection: string, code: McpErrorCode, text: string, details: FaultDetails = {}) {
+    const { cause, ...traits } = details;
+    super(code, `Connection "${connection}" ${text}`, { connection, cause });
+    this.#text = text;
+    this.#traits = traits;
+  }
+
+  /** The same failure under another code. */
+  recode(code: McpErrorCode): Fault {
+    const details = { ...this.#traits, cause: this.cause };
+    return new Fault(this.connection ?? '', code, this.#text, details);
+  }
+
+  /** The traits of any error; none unless it is a fault. */
+  static traitsOf(error: unknown): FaultTraits {
+    return error instanceof Fault ? error.#traits : {};
+  }
+}

@@ -1,0 +1,119 @@
+import type {
+  ClientCapabilities,
+  CompleteResult,
+  CreateMessageRequestParams,
+  CreateMessageResult,
+  ElicitRequestParams,
+  ElicitResult,
+  GetPromptResult,
+  Implementation,
+  InitializeResult,
+  ListRootsResult,
+  LoggingLevel,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplateType,
+  Tool,
+} from '@modelcontextprotocol/client';
+import type { Observable } from 'rxjs';
+import type { LogEvent } from './events.js';
+import type { CallEvent, ToolContext } from './tool.js';
+
+/** The lists that a server keeps, by the key under which it sends them. */
+export interface ListItems {
+  tools: Tool;
+  resources: Resource;
+  resourceTemplates: ResourceTemplateType;
+  prompts: Prompt;
+}
+
+/** One of a server's lists. */
+export type ListKind = keyof ListItems;
+
+/** The server capability that covers a list and its change notifications. */
+export type ListCapability = 'tools' | 'resources' | 'prompts';
+
+/** A part of a list, without its malformed items. */
+export interface Page<K extends ListKind> {
+  readonly items: readonly ListItems[K][];
+  readonly nextCursor?: string;
+}
+
+/** The requests that have one answer and no more. */
+export interface RequestResults {
+  'resources/read': ReadResourceResult;
+  'prompts/get': GetPromptResult;
+  'completion/complete': CompleteResult;
+}
+
+/** A tool call as it goes on the wire. */
+export interface WireCall {
+  readonly tool: Tool;
+  readonly args: object;
+  readonly meta: Readonly<Record<string, unknown>> & { readonly progressToken: string | number };
+  readonly context: ToolContext | undefined;
+}
+
+/**
+ * One handshake with one server, in either protocol era. Below this seam are promises and the SDK;
+ * above it, only Observables. Requests are cold, have no deadline, and fail with a `Fault`.
+ */
+export interface Session {
+  readonly initializeResult: InitializeResult;
+  /** Errors when the session can take no new request. Those in flight meet their own fate. */
+  readonly lost$: Observable<never>;
+  /** Emits when lists may have changed. */
+  readonly changes$: Observable<ListCapability>;
+  /** Absent where a link cannot go silent. */
+  readonly liveness?: {
+    /** How many messages have come so far. */
+    received(): number;
+    /** Emits when the server shows a sign of life. */
+    ping(): Observable<unknown>;
+  };
+  page<K extends ListKind>(kind: K, cursor: string | undefined): Observable<Page<K>>;
+  call(call: WireCall): Observable<CallEvent>;
+  request<M extends keyof RequestResults>(
+    method: M,
+    params: Readonly<Record<string, unknown>>,
+    context: ToolContext | undefined,
+  ): Observable<RequestResults[M]>;
+  /** Subscribes at the server. Emits when that is done, and at each update. */
+  watch(uri: string): Observable<unknown>;
+  setLogLevel(level: LoggingLevel): Observable<unknown>;
+  rootsChanged(): void;
+}
+
+/** What a server may ask of the client. */
+export interface Answers {
+  sampling(params: CreateMessageRequestParams): Observable<CreateMessageResult>;
+  elicitation(params: ElicitRequestParams): Observable<ElicitResult>;
+  roots(): Observable<ListRootsResult>;
+}
+
+/** The connection, as a session sees it. */
+export interface SessionHost {
+  readonly name: string;
+  readonly clientInfo: Implementation;
+  readonly capabilities: ClientCapabilities;
+  /** Only those whose capability is advertised. */
+  readonly answers: Partial<Answers>;
+  log(event: LogEvent): void;
+  stderr(line: string): void;
+  warn(message: string): void;
+}
+
+/** Makes sessions with one server. */
+export interface Connector {
+  /**
+   * Emits one session, or fails to. Unsubscribing ends the session and fails its open requests
+   * with `interrupted`.
+   */
+  open(host: SessionHost): Observable<Session>;
+  /** Present where there is an OAuth provider. */
+  readonly finishAuth?: (
+    callback: URLSearchParams | string,
+    host: SessionHost,
+  ) => Observable<unknown>;
+}

@@ -1,0 +1,65 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
+import type { Subscription } from 'rxjs';
+
+/** One HTTP request. Header names are in lower case. */
+export interface HttpRequest {
+  readonly url: URL;
+  readonly method: 'GET' | 'POST' | 'DELETE';
+  readonly headers: Record<string, string>;
+  readonly body?: string;
+  /** Unsubscribing aborts the request. It costs far less than an `AbortController`. */
+  readonly scope: Subscription;
+}
+
+/** A response whose body is still to come. Redirects are not followed. */
+export interface HttpResponse {
+  readonly status: number;
+  header(name: string): string | undefined;
+  /** Reads the body to its end. If `onText` throws, the request is aborted and this rejects with that error. */
+  read(onText: (text: string, bytes: number) => void): Promise<void>;
+}
+
+/** The little that the transports need of HTTP, so that undici can serve it without the cost of `fetch`. */
+export interface HttpClient {
+  send(request: HttpRequest): Promise<HttpResponse>;
+  /** The same route, for the SDK's OAuth functions. */
+  readonly fetch: FetchLike;
+  close(): Promise<void>;
+}
+
+/** A request failed before any of it left. */
+export class NotSent extends Error {
+  constructor(cause: unknown) {
+    super('not sent', { cause });
+  }
+}
+
+const UNREACHABLE = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
+
+/** The system's code for a network failure, which `fetch` hides in `cause`. */
+export function networkCode(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const { code } = error as { code?: unknown };
+  return networkCode(error.cause) ?? (typeof code === 'string' ? code : undefined);
+}
+
+/** Whether an error proves that the server never got the request. */
+export function neverSent(error: unknown): boolean {
+  return error instanceof NotSent || UNREACHABLE.test(networkCode(error) ?? '');
+}
+
+/** Whether a response has this media type. */
+export function isType(response: HttpResponse, type: string): boolean {
+  return response.header('content-type')?.toLowerCase().startsWith(type) ?? false;
+}
+
+/** The start of a body that is wanted only to explain a failure, or not at all. */
+export async function skim(response: HttpResponse): Promise<string> {
+  let body = '';
+  const keep = (text: string) => {
+    body += text;
+    if (body.length > 65_536) throw new RangeError('enough');
+  };
+  await response.read(keep).catch(() => undefined);
+  return body;
+}

@@ -1,0 +1,87 @@
+import {
+  PROTOCOL_VERSION_META_KEY,
+  type JSONRPCMessage,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import { isRecord, memoize } from '../../core/values.js';
+import { isHeaderName } from './headers.js';
+
+// In the modern era, parts of a request are mirrored in headers so that gateways can route it.
+
+const DECLARATION = 'x-mcp-header';
+const MIRRORED_TYPES: readonly unknown[] = ['string', 'integer', 'boolean'];
+/** Keywords that hold data, in which `x-mcp-header` means nothing. */
+const DATA_KEYWORDS = new Set(['const', 'default', 'enum', 'examples']);
+
+const NAME_PARAMS = new Map([
+  ['tools/call', 'name'],
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+  ['tasks/get', 'taskId'],
+  ['tasks/update', 'taskId'],
+  ['tasks/cancel', 'taskId'],
+]);
+
+/** A value as it may stand in a header: itself if it is plain ASCII, otherwise in Base64. */
+function encode(value: string): string {
+  if (/^[!-~](?:[\t -~]*[!-~])?$/.test(value) && !/^=\?base64\?.*\?=$/.test(value)) return value;
+  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
+  return `=?base64?${btoa(bytes.join(''))}?=`;
+}
+
+/** The headers that mirror a modern message's version, method and target; none for a legacy one. */
+export function routingHeaders(message: JSONRPCMessage): Record<string, string> | undefined {
+  if (!('method' in message)) return undefined;
+  const params: Record<string, unknown> = message.params ?? {};
+  const version = isRecord(params._meta) ? params._meta[PROTOCOL_VERSION_META_KEY] : undefined;
+  if (typeof version !== 'string') return undefined;
+  const headers = { 'mcp-protocol-version': version, 'mcp-method': message.method };
+  const name = params[NAME_PARAMS.get(message.method) ?? ''];
+  return typeof name === 'string' ? { ...headers, 'mcp-name': encode(name) } : headers;
+}
+
+/** Where each mirrored argument stands, by header. Throws if a declaration breaks the protocol's rules. */
+export const mirroredArguments = memoize(({ inputSchema }: Tool) => {
+  const paths = new Map<string, readonly string[]>();
+
+  /** `path` is absent below any keyword but `properties`, where no argument has a fixed place. */
+  function visit(schema: unknown, path: readonly string[] | undefined): void {
+    if (typeof schema !== 'object' || schema === null) return;
+    for (const [keyword, value] of Object.entries(schema) as [string, unknown][]) {
+      if (keyword === DECLARATION) declare(value, (schema as { type?: unknown }).type, path);
+      else if (keyword === 'properties' && isRecord(value)) {
+        for (const key of Object.keys(value)) visit(value[key], path && [...path, key]);
+      } else if (!DATA_KEYWORDS.has(keyword)) visit(value, undefined);
+    }
+  }
+
+  function declare(name: unknown, type: unknown, path: readonly string[] | undefined): void {
+    if (typeof name !== 'string' || !isHeaderName(name)) {
+      throw new Error(`an ${DECLARATION} is not a header name`);
+    }
+    const header = `mcp-param-${name.toLowerCase()}`;
+    if (paths.has(header)) throw new Error(`the ${DECLARATION} "${name}" is used twice`);
+    if (!path?.length || !MIRRORED_TYPES.includes(type)) {
+      throw new Error(
+        `the ${DECLARATION} "${name}" is not on a string, integer or boolean property`,
+      );
+    }
+    paths.set(header, path);
+  }
+
+  visit(inputSchema, []);
+  return paths;
+});
+
+/** The `Mcp-Param-*` headers of a call. */
+export function argumentHeaders(tool: Tool, args: object): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [header, path] of mirroredArguments(tool)) {
+    const value = path.reduce<unknown>((at, key) => (isRecord(at) ? at[key] : undefined), args);
+    const exact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+    if (exact || typeof value === 'string' || typeof value === 'boolean') {
+      headers[header] = encode(String(value));
+    }
+  }
+  return headers;
+}

@@ -1,0 +1,34 @@
+import type { HttpClient } from './http/client.js';
+import type { Link, LinkHost } from './link.js';
+
+/** How to start a child process. */
+export interface Command {
+  readonly command: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  readonly cwd?: string;
+}
+
+/** What the WebSocket transport needs of a socket; both `ws` and the browser's have it. */
+export interface Socket {
+  readonly readyState: number;
+  binaryType: string;
+  send(text: string): void;
+  /** Ends the socket, by force if the peer does not answer. */
+  close(): void;
+  addEventListener(type: 'open' | 'close', listener: () => void): void;
+  addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
+  addEventListener(type: 'error', listener: (event: { error?: unknown }) => void): void;
+}
+
+/** What differs between Node and browsers. `#platform` resolves to one of the two. */
+export interface Platform {
+  /** Absent where there are no child processes. */
+  readonly stdio?: (command: Command, host: LinkHost) => Promise<Link>;
+  readonly httpClient: () => Promise<HttpClient>;
+  readonly socket: (
+    url: URL,
+    headers: Record<string, string>,
+    host: LinkHost,
+  ) => Promise<() => Socket>;
+}

@@ -1,0 +1,69 @@
+import { platform } from '#platform';
+import { messageOf } from '../core/errors.js';
+import type { Fault } from '../core/fault.js';
+import { networkCode } from './http/client.js';
+import { headersFor, shownUrl } from './http/headers.js';
+import { deliver, exceeds, serialize, settleWithin, tooLarge } from './link.js';
+import type { HeaderSource, Link, LinkHost } from './link.js';
+
+const OPEN = 1;
+const GOODBYE_MS = 1500;
+
+function socketFault(url: URL, cause: unknown, host: LinkHost): Fault {
+  const code = networkCode(cause);
+  if (code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH') return tooLarge(host);
+  const why = cause === undefined ? '' : ` (${code ?? messageOf(cause)})`;
+  return /response: 40[13]$/.test(messageOf(cause))
+    ? host.fault('unauthorized', `was refused by ${shownUrl(url)}${why}. Check its credentials.`, {
+        cause,
+        permanent: true,
+      })
+    : host.fault(
+        'connect',
+        `has no WebSocket to ${shownUrl(url)}${why}. Check that the server is running.`,
+        { cause },
+      );
+}
+
+/** A server behind a WebSocket with the subprotocol `mcp`, with one message in each frame. */
+export async function webSocketLink(
+  url: URL,
+  headers: HeaderSource | undefined,
+  host: LinkHost,
+): Promise<Link> {
+  const open = await platform.socket(url, await headersFor(headers, undefined, host), host);
+  let socket: ReturnType<typeof open> | undefined;
+  let closed: Promise<void> | undefined;
+
+  return {
+    start: () =>
+      new Promise((resolve) => {
+        const opened = (socket = open());
+        opened.binaryType = 'arraybuffer';
+        opened.addEventListener('open', resolve);
+        opened.addEventListener('message', ({ data }) => {
+          const text =
+            typeof data === 'string' ? data : new TextDecoder().decode(data as ArrayBuffer);
+          if (exceeds(text, host.maxMessageBytes)) host.broken(tooLarge(host));
+          else deliver(text, host);
+        });
+        opened.addEventListener('error', ({ error }) => host.broken(socketFault(url, error, host)));
+        closed = new Promise((done) => opened.addEventListener('close', done));
+        void closed.then(() => host.broken(socketFault(url, undefined, host)));
+      }),
+
+    send: (message) =>
+      new Promise((resolve) => {
+        if (socket?.readyState !== OPEN) {
+          throw host.fault('connect', 'has a WebSocket that is closing.', { notRun: true });
+        }
+        socket.send(serialize(message, host));
+        resolve();
+      }),
+
+    async close() {
+      socket?.close();
+      if (closed) await settleWithin(GOODBYE_MS, closed);
+    },
+  };
+}
