@@ -1,0 +1,47 @@
+import type { LoggingLevel } from '@modelcontextprotocol/client';
+import type { LogEvent } from '../core/events.js';
+import { LOG_LEVELS } from '../core/logLevels.js';
+import { isProgressToken } from '../core/meta.js';
+import type { ListCapability } from '../core/session.js';
+import type { CallProgress } from '../core/tool.js';
+import type { Secrets } from '../transports/secrets.js';
+
+// Notifications that come in floods are checked here, by hand: the SDK's dispatch costs each of them
+// three failed schema parses first.
+
+/** The capability that each change notification is about. */
+export const LIST_CHANGES: ReadonlyMap<unknown, ListCapability> = new Map([
+  ['notifications/tools/list_changed', 'tools'],
+  ['notifications/resources/list_changed', 'resources'],
+  ['notifications/prompts/list_changed', 'prompts'],
+]);
+
+/** The event for a progress notification, unless it is malformed. */
+export function toProgress(
+  params: Record<string, unknown>,
+  secrets: Secrets,
+): CallProgress | undefined {
+  const { progress, progressToken, total, message } = params;
+  if (typeof progress !== 'number' || !isProgressToken(progressToken)) return undefined;
+  const event: { -readonly [K in keyof CallProgress]: CallProgress[K] } = {
+    type: 'progress',
+    progress,
+    progressToken,
+  };
+  if (typeof total === 'number') event.total = total;
+  if (typeof message === 'string') event.message = secrets.redact(message);
+  return event;
+}
+
+/** The event for a log notification, unless it is malformed. */
+export function toLog(
+  params: Record<string, unknown>,
+  connection: string,
+  secrets: Secrets,
+): LogEvent | undefined {
+  const { logger, data = null } = params;
+  const level = params.level as LoggingLevel;
+  if (!LOG_LEVELS.includes(level)) return undefined;
+  const event: LogEvent = { type: 'log', connection, level, data: secrets.redactData(data) };
+  return typeof logger === 'string' ? { ...event, logger: secrets.redact(logger) } : event;
+}

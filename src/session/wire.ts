@@ -1,0 +1,181 @@
+import type {
+  JSONRPCMessage,
+  RequestId,
+  Transport,
+  TransportSendOptions,
+} from '@modelcontextprotocol/client';
+import { McpClientError } from '../core/errors.js';
+import { Fault } from '../core/fault.js';
+import type { ListKind } from '../core/session.js';
+import type { ToolContext } from '../core/tool.js';
+import { excerpt, isRecord } from '../core/values.js';
+import { requestId, type Link } from '../transports/link.js';
+import type { Faults } from './faults.js';
+import type { Inbox } from './inbox.js';
+import type { Probe } from './probe.js';
+
+/** The SDK hands a request's headers to the transport with each of its rounds. This one never leaves. */
+const EXCHANGE_HEADER = 'x-rxmcp-exchange';
+
+/** Our side of one request to the SDK, which may take several rounds on the wire. */
+export interface Exchange {
+  readonly context?: ToolContext;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Set for a page of a list: its items are taken out of the reply, so that one bad item cannot fail the rest. */
+  readonly list?: { readonly kind: ListKind; items?: unknown };
+  fail(error: McpClientError): void;
+  rounds: number;
+}
+
+/** The transport that the SDK's `Client` sees. It knows which requests are open, and so what a failure means for each. */
+export class Wire implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  /** Set while the era is to be found out. */
+  probe?: Probe;
+  modern = false;
+  received = 0;
+
+  readonly #exchanges = new Map<string, Exchange>();
+  /** The requests that await a reply. The SDK's own, such as the handshake, have no exchange. */
+  readonly #pending = new Map<RequestId, Exchange | undefined>();
+  #exchangeCount = 0;
+  #replyingTo: Exchange | undefined;
+  #broken: Fault | undefined;
+
+  constructor(
+    private readonly link: Link,
+    private readonly inbox: Inbox,
+    private readonly faults: Faults,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** The link has a life of its own, since one link may see two handshakes. */
+  start(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  close(): Promise<void> {
+    this.onclose?.();
+    return Promise.resolve();
+  }
+
+  setProtocolVersion(version: string): void {
+    this.link.setProtocolVersion?.(version);
+  }
+
+  get streamPerRequest(): boolean {
+    return this.link.streamPerRequest === true;
+  }
+
+  /** Registers an exchange. The headers go to the SDK with the request, and then to {@link release}. */
+  open(exchange: Exchange): Record<string, string> {
+    const key = String(++this.#exchangeCount);
+    this.#exchanges.set(key, exchange);
+    return { [EXCHANGE_HEADER]: key };
+  }
+
+  release(headers: Record<string, string>): void {
+    this.#exchanges.delete(headers[EXCHANGE_HEADER] ?? '');
+  }
+
+  send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    const id = requestId(message);
+    const method = 'method' in message ? message.method : undefined;
+    if (method === 'notifications/cancelled') return this.#cancel(message);
+    if (id === undefined) return this.#broken ? Promise.resolve() : this.link.send(message, {});
+
+    const exchange = this.#exchanges.get(options?.headers?.[EXCHANGE_HEADER] ?? '');
+    if (!exchange && this.probe && method === 'server/discover') {
+      return this.probe.send(message as Parameters<Probe['send']>[0], this.link);
+    }
+    if (exchange) exchange.rounds++;
+    this.#pending.set(id, exchange);
+    const sent = this.#broken
+      ? Promise.reject(this.faults.interrupted(this.#broken))
+      : this.link.send(message, exchange ?? {});
+    return sent.catch((error: unknown) => {
+      // A request whose stream broke may still be running, so it stays open to be cancelled.
+      const mayRun = exchange && error instanceof McpClientError && error.code === 'interrupted';
+      if (mayRun) exchange.fail(error);
+      this.#pending.delete(id);
+      // The earlier rounds did run, so the request as a whole must not be sent again.
+      const partlyRun = exchange && exchange.rounds > 1 && Fault.traitsOf(error).notRun;
+      throw partlyRun ? this.faults.interrupted(error as Fault) : error;
+    });
+  }
+
+  /** Takes whatever a link has parsed. */
+  receive(message: unknown): void {
+    this.received++;
+    if (!isRecord(message)) return this.#skip(message);
+    const { id, method, params } = message;
+    if (typeof method !== 'string') return this.#reply(message);
+    if (id === undefined && this.inbox.take(method, params)) return;
+    this.onmessage?.(message as JSONRPCMessage);
+  }
+
+  /** Fails one request. */
+  fail(id: RequestId, fault: Fault): void {
+    const exchange = this.#pending.get(id);
+    if (exchange) exchange.fail(fault);
+    else if (this.#pending.has(id))
+      this.#reply({ id, error: { code: -32603, message: fault.message } });
+  }
+
+  /** Ends the session, and fails every open request and all later ones. */
+  break(why: Fault): void {
+    if (this.#broken) return;
+    this.#broken = why;
+    const error = this.faults.interrupted(why);
+    const waiting = [...this.#pending.values()];
+    this.#pending.clear();
+    // First, so that a caller who reacts to the failure with a new call waits for the next session.
+    this.inbox.lost.next(why);
+    for (const exchange of waiting) exchange?.fail(error);
+    // The others are between two rounds, or have their reply and are about to be given it.
+    if (this.#exchanges.size === 0) return;
+    setTimeout(() => [...this.#exchanges.values()].forEach((exchange) => exchange.fail(error)));
+  }
+
+  /** Takes the SDK's complaints. One about a reply fails that request, which would otherwise wait for its deadline. */
+  complain(error: Error): void {
+    if (this.#replyingTo) this.#replyingTo.fail(this.faults.translate(error, 'a reply'));
+    else if (!this.#broken) this.warn(excerpt(this.faults.secrets.redact(error.message)));
+  }
+
+  #cancel(message: JSONRPCMessage): Promise<void> {
+    const id = (message as { params?: { requestId?: RequestId } }).params?.requestId ?? '';
+    const context = this.#pending.get(id)?.context;
+    if (!this.#pending.delete(id)) return Promise.resolve();
+    this.link.abandon?.(id);
+    // In the modern era, closing a request's stream is what cancels it.
+    if (this.modern && this.streamPerRequest) return Promise.resolve();
+    return this.link.send(message, { context }).catch(() => undefined);
+  }
+
+  #reply(reply: Record<string, unknown>): void {
+    if (!('result' in reply || 'error' in reply)) return this.#skip(reply);
+    if (this.probe?.take(reply)) return;
+    const id = reply.id as RequestId;
+    const exchange = this.#pending.get(id);
+    // A reply that nobody awaits any more is normal after a cancellation.
+    if (!this.#pending.delete(id)) return (id ?? null) === null ? this.#skip(reply) : undefined;
+
+    let { result } = reply;
+    if (exchange?.list && isRecord(result)) {
+      exchange.list.items = result[exchange.list.kind];
+      result = { ...result, [exchange.list.kind]: [], nextCursor: result.nextCursor ?? undefined };
+    }
+    const outcome = reply.error ? { error: reply.error } : { result };
+    this.#replyingTo = exchange;
+    this.onmessage?.({ jsonrpc: '2.0', id, ...outcome } as JSONRPCMessage);
+    this.#replyingTo = undefined;
+  }
+
+  #skip(message: unknown): void {
+    const shown = excerpt(this.faults.secrets.redact(JSON.stringify(message)));
+    this.warn(`Skipped output that is no reply, request or notification: ${shown}`);
+  }
+}
