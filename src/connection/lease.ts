@@ -1,0 +1,71 @@
+import { defer, EMPTY, filter, Observable, Subject, Subscription, take } from 'rxjs';
+import type { Session, SessionHost } from '../core/session.js';
+import type { ConnectionInfo } from '../core/tool.js';
+import type { Setup } from './setup.js';
+
+/** A session in use. Once retired it takes no new request, and it ends when its last one has. */
+export class Lease {
+  retired = false;
+  /** Emits when a request's fate casts doubt on the link. */
+  readonly doubts = new Subject<void>();
+  readonly #open = new Set<object>();
+  readonly #settled = new Subject<object>();
+
+  constructor(
+    readonly session: Session,
+    readonly info: ConnectionInfo,
+    private readonly life: Subscription,
+  ) {}
+
+  /** Keeps the session open until the request ends. */
+  use<T>(request: Observable<T>): Observable<T> {
+    return new Observable<T>((subscriber) => {
+      this.#open.add(subscriber);
+      request.subscribe(subscriber);
+      subscriber.add(() => {
+        this.#open.delete(subscriber);
+        this.#settled.next(subscriber);
+        if (this.retired && this.#open.size === 0) this.end();
+      });
+    });
+  }
+
+  /** Completes when the requests that are open at subscription have ended. */
+  drained(): Observable<unknown> {
+    return defer(() => {
+      const earlier = new Set(this.#open);
+      const last = (request: object) => earlier.delete(request) && earlier.size === 0;
+      return earlier.size === 0 ? EMPTY : this.#settled.pipe(filter(last), take(1));
+    });
+  }
+
+  retire(): void {
+    this.retired = true;
+    if (this.#open.size === 0) this.end();
+  }
+
+  /** Ends the session now, and so fails its open requests. */
+  end(): void {
+    this.retired = true;
+    this.life.unsubscribe();
+  }
+}
+
+/** Opens a session. Unsubscribing retires it. */
+export function openLease(
+  { connector }: Setup,
+  host: SessionHost,
+  describe: (session: Session) => ConnectionInfo,
+): Observable<Lease> {
+  return new Observable<Lease>((subscriber) => {
+    const life = new Subscription();
+    let lease: Lease | undefined;
+    subscriber.add(() => (lease ? lease.retire() : life.unsubscribe()));
+    life.add(
+      connector.open(host).subscribe({
+        next: (session) => subscriber.next((lease = new Lease(session, describe(session), life))),
+        error: (error: unknown) => subscriber.error(error),
+      }),
+    );
+  });
+}

@@ -1,0 +1,41 @@
+import type { Root } from '@modelcontextprotocol/client';
+import {
+  BehaviorSubject,
+  distinctUntilChanged,
+  skip,
+  type Observable,
+  type Subscription,
+} from 'rxjs';
+import { messageOf } from '../core/errors.js';
+import { sameData } from '../core/values.js';
+
+/** The roots that one server is given. They are empty until their source has emitted. */
+export class Roots {
+  readonly #list = new BehaviorSubject<readonly Root[]>([]);
+  #source: Subscription | undefined;
+
+  readonly list$ = this.#list.pipe(distinctUntilChanged(sameData));
+  readonly changes$: Observable<unknown> = this.list$.pipe(skip(1));
+
+  constructor(private readonly warn: (message: string) => void) {}
+
+  /** Takes the roots from this source from now on. If it fails, the last ones stay. */
+  follow(source$: Observable<readonly Root[]> | undefined): void {
+    this.#source?.unsubscribe();
+    this.set([]);
+    this.#source = source$?.subscribe({
+      next: (roots) => this.set(roots),
+      error: (error: unknown) =>
+        this.warn(`The roots stay as they are, because their source failed: ${messageOf(error)}`),
+    });
+  }
+
+  set(roots: readonly Root[]): void {
+    this.#list.next(Object.freeze([...roots]));
+  }
+
+  close(): void {
+    this.#source?.unsubscribe();
+    this.#list.complete();
+  }
+}

@@ -1,0 +1,26 @@
+import type { Implementation, LoggingLevel, Root, Tool } from '@modelcontextprotocol/client';
+import type { Observable } from 'rxjs';
+import type { Answers, Connector } from '../core/session.js';
+import type { ConnectionInfo } from '../core/tool.js';
+import type { ReconnectPolicy } from './backoff.js';
+
+/** Answers one kind of request from a server. */
+export type Responder<K extends 'sampling' | 'elicitation'> = (
+  params: Parameters<Answers[K]>[0],
+  connection: ConnectionInfo,
+) => ReturnType<Answers[K]>;
+
+/** A connection's config, checked and with every default filled in. */
+export interface Setup {
+  readonly connector: Connector;
+  readonly clientInfo: Implementation;
+  readonly requestTimeoutMs: number;
+  readonly maxCallMs: number;
+  readonly reconnect: ReconnectPolicy;
+  readonly logLevel: LoggingLevel | undefined;
+  readonly roots$: Observable<readonly Root[]> | undefined;
+  readonly rootChangeNotification: boolean;
+  readonly includes: (tool: Tool) => boolean;
+  readonly sampling: Responder<'sampling'> | undefined;
+  readonly elicitation: Responder<'elicitation'> | undefined;
+}

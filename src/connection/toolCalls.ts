@@ -1,0 +1,94 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import { defer, finalize, map, type Observable } from 'rxjs';
+import { messageOf } from '../core/errors.js';
+import { Fault } from '../core/fault.js';
+import { schemaMismatch } from '../core/jsonSchema.js';
+import { isProgressToken, isProtocolKey } from '../core/meta.js';
+import { TOOL_CONTEXT_MCP_EXCHANGE_KEY, type CallEvent, type CallOptions } from '../core/tool.js';
+import { excerpt, findByName, isRecord } from '../core/values.js';
+import type { Connection } from './connection.js';
+import { request } from './request.js';
+
+/** Says how a result breaks its tool's output schema, if it does. */
+function outputProblem(
+  { outputSchema }: Tool,
+  { isError, structuredContent }: CallToolResult,
+): string | undefined {
+  if (!outputSchema || isError) return undefined;
+  if (structuredContent === undefined) return 'it has no structured content';
+  try {
+    return schemaMismatch(outputSchema, structuredContent);
+  } catch (error) {
+    return `the schema is unusable: ${messageOf(error)}`;
+  }
+}
+
+/** Calls one connection's tools, and keeps their progress tokens apart. */
+export class ToolCalls {
+  readonly #tokensInUse = new Set<string | number>();
+  #tokenCount = 0;
+
+  constructor(private readonly connection: Connection) {}
+
+  call(
+    known: Tool,
+    args: object | null | undefined,
+    options: CallOptions = {},
+  ): Observable<CallEvent> {
+    const { connection } = this;
+    return defer(() => {
+      const given: unknown = args ?? {};
+      if (!isRecord(given)) {
+        throw new Fault(
+          connection.name,
+          'invalid-arguments',
+          `cannot call "${known.name}": its arguments must be an object.`,
+        );
+      }
+      const asked = options.meta?.progressToken;
+      const wireToken = this.#claimToken(asked);
+      const progressToken = isProgressToken(asked) ? asked : wireToken;
+      const meta = { ...this.#sendable(options.meta), progressToken: wireToken };
+      let tool = known;
+
+      const finish = (event: CallEvent): CallEvent => {
+        if (event.type === 'progress')
+          return progressToken === wireToken ? event : { ...event, progressToken };
+        const problem = outputProblem(tool, event.result);
+        if (problem === undefined) return event;
+        const text = `gave a result for "${tool.name}" that does not fit its output schema: ${excerpt(problem, 500)}`;
+        throw new Fault(connection.name, 'protocol', text);
+      };
+      return request(
+        connection,
+        `"${known.name}"`,
+        ({ session }) => {
+          // The caller may hold an older tool object than the one that the server lists now.
+          tool = findByName(connection.snapshot.tools, known.name) ?? known;
+          return session.call({ tool, args: given, meta, context: options.context });
+        },
+        options,
+      ).pipe(
+        finalize(() => this.#tokensInUse.delete(wireToken)),
+        map(finish),
+      );
+    });
+  }
+
+  /** The caller's token if it is free, or else a new one. */
+  #claimToken(asked: unknown): string | number {
+    let token = isProgressToken(asked) ? asked : undefined;
+    while (token === undefined || this.#tokensInUse.has(token))
+      token = `rxmcp-${++this.#tokenCount}`;
+    this.#tokensInUse.add(token);
+    return token;
+  }
+
+  #sendable(meta: CallOptions['meta'] = {}): Readonly<Record<string, unknown>> {
+    const barred = (key: string) => key === TOOL_CONTEXT_MCP_EXCHANGE_KEY || isProtocolKey(key);
+    const dropped = Object.keys(meta).filter(barred);
+    if (dropped.length === 0) return meta;
+    this.connection.warn(`Left out of _meta, since the name is reserved: ${dropped.join(', ')}`);
+    return Object.fromEntries(Object.entries(meta).filter(([key]) => !barred(key)));
+  }
+}
