@@ -50,3 +50,52 @@ export {
 export { filterTools } from './operators/filterTools.js';
 export { interceptCalls, type CallInterceptor } from './operators/interceptCalls.js';
 export * from './operators/policies.js';
+export { createAsyncClient } from './client/createAsyncClient.js';
+export { createClient } from './client/createClient.js';
+export { createSyncClient } from './client/createSyncClient.js';
+export type {
+  SyncToolCallback,
+  SyncToolCallbackProvider,
+  ToolCallback,
+  ToolCallbackProvider,
+  ToolDefinition,
+} from './client/toolCallbacks.js';
+export type { ReconnectOptions } from './connection/backoff.js';
+export {
+  McpElicitation,
+  McpLogging,
+  McpProgress,
+  McpPromptListChanged,
+  McpResourceListChanged,
+  McpSampling,
+  McpToolListChanged,
+} from './handlers/decorators.js';
+export {
+  onElicitation,
+  onLogging,
+  onProgress,
+  onPromptListChanged,
+  onResourceListChanged,
+  onSampling,
+  onToolListChanged,
+} from './handlers/functions.js';
+export type {
+  HandlerFunction,
+  HandlerFunctions,
+  HandlerOptions,
+  McpHandler,
+} from './handlers/handler.js';
+export type { HandlerDecorator } from './handlers/marks.js';
+export { convertContext } from './operators/convertContext.js';
+export {
+  addEntries,
+  defaultConverter,
+  dropSecrets,
+  mapKeys,
+  mapValues,
+  noOpConverter,
+  pickKeys,
+} from './operators/converters.js';
+export { defaultPrefixGenerator, noPrefix, serverPrefix } from './operators/prefixGenerators.js';
+export { prefixTools } from './operators/prefixTools.js';
+export type { HeaderSource } from './transports/link.js';

@@ -1,17 +1,15 @@
-import type { Tool } from '@modelcontextprotocol/client';
 import { abortOn } from '../core/abortOn.js';
 import type { ConnectionInfo, McpTool } from '../core/tool.js';
+import type { FakeToolSpec } from './fakeOptions.js';
 import { runScript, type FakeCall, type ToolScript } from './toolScript.js';
 
 /** How a {@link fakeTool} is described and what it does. */
-export interface FakeToolOptions extends Partial<Omit<Tool, 'name'>> {
+export interface FakeToolOptions extends FakeToolSpec {
   /**
    * The name of the tool's connection.
    * @defaultValue 'fake'
    */
   readonly connection?: string;
-  /** Left out, the tool answers at once with its own name as text. */
-  readonly run?: ToolScript;
 }
 
 /** A tool that records its calls. */

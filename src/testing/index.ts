@@ -1,2 +1,10 @@
 export { fakeTool, type FakeTool, type FakeToolOptions } from './fakeTool.js';
 export { textResult, type FakeCall, type FakeCallEvent, type ToolScript } from './toolScript.js';
+export type { FakeServerOptions, FakeToolSpec, Scripted } from './fakeOptions.js';
+export { fakeServer, type FakeServer } from './fakeServer.js';
+export {
+  scriptedModel,
+  type ScriptedModel,
+  type ScriptedPiece,
+  type ScriptedReply,
+} from './scriptedModel.js';

@@ -1,0 +1,50 @@
+import { asapScheduler, Subject, type Subscription } from 'rxjs';
+import { WHOLE_CLIENT, type McpEvent } from '../core/events.js';
+
+/**
+ * A client's events. All subscribers see them in one order, even when one of them causes more.
+ * Those of the first moment are held until the factory's caller has had the chance to subscribe.
+ */
+export class EventBus {
+  readonly #subject = new Subject<McpEvent>();
+  readonly #queue: McpEvent[] = [];
+  /** Set while events are being held or delivered. */
+  #busy = true;
+  #ending = false;
+  #holding: Subscription | undefined;
+
+  readonly events$ = this.#subject.asObservable();
+
+  constructor() {
+    // Two hops: under TestScheduler, the subscriptions of frame 0 are queued after the first.
+    this.#holding = asapScheduler.schedule(() => {
+      this.#holding = asapScheduler.schedule(() => this.#drain());
+    });
+  }
+
+  readonly emit = (event: McpEvent): void => {
+    this.#queue.push(event);
+    if (!this.#busy) this.#drain();
+  };
+
+  /** Warns about the client as a whole. */
+  readonly warn = (message: string): void =>
+    this.emit({ type: 'warning', connection: WHOLE_CLIENT, message });
+
+  /** Completes after the events so far. */
+  close(): void {
+    this.#ending = true;
+    if (!this.#busy || this.#holding) this.#drain();
+  }
+
+  #drain(): void {
+    this.#holding?.unsubscribe();
+    this.#holding = undefined;
+    this.#busy = true;
+    // The iterator also reaches what subscribers add meanwhile.
+    for (const event of this.#queue) this.#subject.next(event);
+    this.#queue.length = 0;
+    this.#busy = false;
+    if (this.#ending) this.#subject.complete();
+  }
+}

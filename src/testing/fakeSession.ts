@@ -1,0 +1,144 @@
+import type { GetPromptResult } from '@modelcontextprotocol/client';
+import {
+  catchError,
+  concatWith,
+  distinctUntilChanged,
+  EMPTY,
+  map,
+  merge,
+  of,
+  skip,
+  switchMap,
+  take,
+  takeUntil,
+  throwError,
+  type Observable,
+} from 'rxjs';
+import { McpClientError, messageOf } from '../core/errors.js';
+import { Fault } from '../core/fault.js';
+import type { ListCapability, ListKind, Page, RequestResults, Session } from '../core/session.js';
+import type { FakeServerOptions, Scripted } from './fakeOptions.js';
+import { runScript, type FakeCall } from './toolScript.js';
+
+type Entries<K extends ListCapability> = FakeServerOptions[K] extends Scripted<infer T> | undefined
+  ? ReadonlyMap<string, T>
+  : never;
+
+/** A fake server's state, which its sessions share. Each stream replays. */
+export type FakeState = { readonly [K in ListCapability]?: Observable<Entries<K>> };
+
+/** One session with a fake. It ends when `lost$` errors. */
+export function fakeSession(
+  name: string,
+  state: FakeState,
+  calls: FakeCall[],
+  lost$: Observable<never>,
+): Session {
+  const { tools = of(new Map<never, never>()), resources, prompts } = state;
+  const refusal = (text: string, cause?: unknown) =>
+    new Fault(name, 'protocol', `answered with an error: ${text}`, { cause });
+  const cutOff = () =>
+    new Fault(name, 'interrupted', 'was lost during a request, which may have run.');
+  const untilLost = <T>(source$: Observable<T>) =>
+    source$.pipe(takeUntil(lost$.pipe(catchError(() => throwError(cutOff)))));
+
+  const lookUp = <T>(entries$: Observable<ReadonlyMap<string, T>> = EMPTY, key: string) =>
+    entries$.pipe(
+      take(1),
+      map((entries) => {
+        if (!entries.has(key)) throw refusal(`"${key}" is unknown`);
+        return entries.get(key) as T;
+      }),
+    );
+  const listed = <T, R>(
+    entries$: Observable<ReadonlyMap<string, T>> | undefined,
+    describe: (key: string, value: T) => R,
+  ) =>
+    (entries$ ?? of(new Map<string, T>())).pipe(
+      take(1),
+      map((entries) => ({ items: [...entries].map(([key, value]) => describe(key, value)) })),
+    );
+
+  const pages: { [K in ListKind]: Observable<Page<K>> } = {
+    tools: listed(tools, (tool, spec) => {
+      const { run, ...definition } = typeof spec === 'function' ? { run: spec } : spec;
+      return { name: tool, inputSchema: { type: 'object' as const }, ...definition };
+    }),
+    resources: listed(resources, (uri) => ({ uri, name: uri })),
+    resourceTemplates: of({ items: [] }),
+    prompts: listed(prompts, (prompt) => ({ name: prompt })),
+  };
+
+  const requests: {
+    [M in keyof RequestResults]: (
+      params: Readonly<Record<string, unknown>>,
+    ) => Observable<RequestResults[M]>;
+  } = {
+    'resources/read': ({ uri }) =>
+      lookUp(resources, String(uri)).pipe(
+        map((text) => ({ contents: [{ uri: String(uri), text }] })),
+      ),
+    'prompts/get': (params) =>
+      lookUp(prompts, String(params.name)).pipe(
+        map((prompt) =>
+          typeof prompt === 'string'
+            ? prompt
+            : prompt((params.arguments ?? {}) as Record<string, string>),
+        ),
+        map((text): GetPromptResult =>
+          typeof text === 'string'
+            ? { messages: [{ role: 'user', content: { type: 'text', text } }] }
+            : text,
+        ),
+      ),
+    'completion/complete': () => throwError(() => refusal('a fake has no completions')),
+  };
+
+  const changesOf = (capability: ListCapability, entries$: Observable<unknown> = EMPTY) =>
+    entries$.pipe(
+      skip(1),
+      map(() => capability),
+    );
+
+  return {
+    initializeResult: {
+      protocolVersion: '2025-11-25',
+      serverInfo: { name, version: '1.0.0' },
+      capabilities: {
+        tools: { listChanged: true },
+        logging: {},
+        ...(resources && { resources: { listChanged: true, subscribe: true } }),
+        ...(prompts && { prompts: { listChanged: true } }),
+      },
+    },
+    lost$,
+    changes$: merge(
+      changesOf('tools', tools),
+      changesOf('resources', resources),
+      changesOf('prompts', prompts),
+    ),
+    page: (kind) => untilLost(pages[kind]),
+    request: (method, params) => untilLost(requests[method](params)),
+    call: ({ tool, args, meta }) =>
+      lookUp(tools, tool.name).pipe(
+        switchMap((spec) =>
+          runScript(
+            typeof spec === 'function' ? spec : spec.run,
+            { tool: tool.name, args, meta },
+            calls,
+            (events$) => untilLost(events$.pipe(concatWith(throwError(cutOff)))),
+          ),
+        ),
+        catchError((error: unknown) => {
+          throw error instanceof McpClientError ? error : refusal(messageOf(error), error);
+        }),
+      ),
+    watch: (uri) =>
+      (resources ?? EMPTY).pipe(
+        map((texts) => texts.get(uri)),
+        distinctUntilChanged(),
+      ),
+    setLogLevel: () => of(undefined),
+    rootsChanged: () => undefined,
+  };
+}
