@@ -12,6 +12,8 @@ const SAVED_AS = {
   'UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
   'UTF-16, big-endian': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   'blank lines around it': (text) => `\n\n${text}\n\n`,
+  'no-break spaces': (text) =>
+    text.replace(/^ +|(?<=Bearer) /gm, (blanks) => '\u00A0'.repeat(blanks.length)),
   'no last newline': (text) => text.trimEnd(),
   'blanks at the ends of lines': (text) => text.replace(/(?<!\\)\n/g, '  \n'),
 };
@@ -49,6 +51,15 @@ describe('a file as people save it', () => {
     );
     expect(connections.a.command).to.equal('y');
     expect(warnings).to.deep.equal(['config:2:1: "a" is given twice. The last is used.']);
+  });
+
+  it('drops the blanks after a property unless they are escaped, and warns about quotes', () => {
+    const text = ['command="x"', 'env.A=a \t', 'env.B=b\\ ']
+      .map((line) => `spring.ai.mcp.client.stdio.connections.a.${line}`)
+      .join('\n');
+    const { connections, warnings } = parse(text);
+    expect(connections.a.env).to.deep.equal({ A: 'a', B: 'b ' });
+    expect(warnings.join()).to.match(/^config:1:50: .*quotes are part of the value/);
   });
 
   it('follows YAML anchors and merges', () => {

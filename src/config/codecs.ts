@@ -36,7 +36,7 @@ export function refine<A, B>(base: Codec<A>, next: (value: A) => B): Codec<B> {
 
 function codec<A>(validate: t.Validate<unknown, A>): Codec<A> {
   // Nothing here is ever encoded, and only a union would ask `is`.
-  return new t.Type<A, unknown>('value', (_): _ is A => false, validate, t.identity);
+  return new t.Type<A, unknown>('value', t.never.is, validate, t.identity);
 }
 
 /** Text, for which a number or a boolean will do. */

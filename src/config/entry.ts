@@ -113,6 +113,7 @@ export function localEntry(
 /** A complete URL of a kind that the client can reach. */
 export function toUrl(value: string): string {
   if (/^(https?|wss?):\/\//i.test(value) && URL.canParse(value)) return value;
+  if (/^["']/.test(value)) throw new Mistake('has quotes as part of its value. Remove them.');
   throw new Mistake('must be a complete URL that starts with http://, https://, ws:// or wss://.');
 }
 
@@ -124,7 +125,9 @@ export function remoteEntry(
   type: RemoteConnection['type'],
 ): RemoteConnection | undefined {
   const header = refine(text(scope.expand), (value) => {
-    if (/^[\t\x20-\x7e\x80-\xff]*$/.test(value.trim())) return value.trim();
+    // Copying `Bearer …` from a web page may bring a no-break space along.
+    const line = value.trim().replaceAll('\u00A0', ' ');
+    if (/^[\t\x20-\x7e\x80-\xff]*$/.test(line)) return line;
     throw new Mistake('must be one line of Latin-1 text. Percent-encode other characters.');
   });
   const { headers } = decode(scope, { headers: textMap(() => header) }, fields);

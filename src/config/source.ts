@@ -45,6 +45,14 @@ function formatOfText(text: string): Format {
   return /^[^\s:=]+\s*=/.test(first) ? 'properties' : 'yaml';
 }
 
+/** Evens out what editors, and copying from a web page, do to a file. */
+function tidy(text: string): string {
+  return text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/^ *\u00A0[ \u00A0]*/gm, (indentation) => ' '.repeat(indentation.length));
+}
+
 /** The origin of a file's text. */
 export function originOf(path: string): Origin {
   return { label: path, folder: dirname(resolve(path)), fileName: basename(path) };
@@ -58,7 +66,7 @@ export function parseSource(
   knownFormat = formatOfName(origin.fileName ?? ''),
 ): Source | undefined {
   return reading.attempt(origin.label, () => {
-    const text = raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    const text = tidy(raw);
     const format = knownFormat ?? formatOfText(text);
     limitSize(Buffer.byteLength(text), format === 'json' ? MAX_MEBIBYTES : 1);
     if (text.includes('\0')) throw new Mistake('is not UTF-8 text. Save it as UTF-8.');

@@ -1,0 +1,52 @@
+import { first, map, switchMap, type Observable } from 'rxjs';
+import { McpClientError, type McpAsyncClient, type McpTool } from '../index.js';
+import type { Terminal } from './terminal.js';
+import { indent, oneLine } from './text.js';
+
+/** The tools of the servers that came up. */
+export interface Catalog {
+  readonly tools: readonly McpTool[];
+  /** The servers that did not. */
+  readonly failed: readonly string[];
+}
+
+/** Waits for every server, and says on stderr why those that failed did. */
+export function firstCatalog(client: McpAsyncClient, terminal: Terminal): Observable<Catalog> {
+  return client.tools$.pipe(
+    first(),
+    switchMap((tools) =>
+      client.status$.pipe(
+        first(),
+        map((status) => {
+          const failed = Object.entries(status).flatMap(([name, { error }]) => {
+            if (error) terminal.note(`${oneLine(name)} failed:\n${indent(error.message)}`);
+            return error ? [name] : [];
+          });
+          return { tools, failed };
+        }),
+      ),
+    ),
+  );
+}
+
+/** Finds a tool by its public name, or by the server's own name for it if only one has that. */
+export function findTool({ tools, failed }: Catalog, name: string): McpTool {
+  const exact = tools.find((tool) => tool.name === name);
+  if (exact) return exact;
+  const [only, ...others] = tools.filter(({ definition }) => definition.name === name);
+  if (only && others.length === 0) return only;
+  if (only) {
+    const names = [only, ...others].map((tool) => `${tool.name} (${tool.connection.name})`);
+    throw new McpClientError(
+      'unknown-tool',
+      `Several servers have "${name}". Use one of: ${names.join(', ')}.`,
+    );
+  }
+  const missing = `There is no tool "${name}".`;
+  throw failed.length > 0
+    ? new McpClientError(
+        'connect',
+        `${missing} It may be on a server that failed: ${failed.join(', ')}.`,
+      )
+    : new McpClientError('unknown-tool', `${missing} "rxmcp tools" lists the names.`);
+}
