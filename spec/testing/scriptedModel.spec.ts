@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { scriptedModel } from '../../src/testing/scriptedModel.js';
+import { scriptedModel } from 'rxmcp/testing';
 import { marbles } from '../support/marbles.js';
 
 const ask = (content) => ({ messages: [{ role: 'user', content }], tools: [] });

@@ -19,7 +19,7 @@ function callOf(value: unknown): ModelEvent | undefined {
 function leadingObject(text: string): string {
   if (!text.startsWith('{')) return '';
   let depth = 0;
-  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/g)) {
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/g)) {
     if (token === '{') depth++;
     if (token === '}' && --depth === 0) return text.slice(0, index + 1);
   }
@@ -69,15 +69,14 @@ function readMarkup(markup: string): ModelEvent[] {
  */
 export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
   const openings = [TAG, ...toolNames.map((name) => `{"name":"${name}"`)];
-  let said = '';
+  let lastSaid: string | undefined;
+  let inCode = false;
   let held = '';
   let inMarkup = false;
 
-  function opensCall(before: string, from: string): 'yes' | 'maybe' | 'no' {
-    // Inline code, the rest of a fence, and a fence that ends a block of code open nothing.
-    if (before.endsWith('`')) return 'no';
+  function opensCall(from: string): 'yes' | 'maybe' | 'no' {
     if (FENCE.startsWith(from)) return 'maybe';
-    if (from.startsWith(FENCE) && before.split(FENCE).length % 2 === 0) return 'no';
+    if (inCode && from.startsWith(FENCE)) return 'no';
     const head = from.replace(/^(?:```\w*\s*)?\[?/, '').replace(/\s/g, '');
     if (openings.some((opening) => head.startsWith(opening))) return 'yes';
     return openings.some((opening) => opening.startsWith(head)) ? 'maybe' : 'no';
@@ -85,9 +84,12 @@ export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
 
   function lengthOfProse(): number {
     for (const { index } of held.matchAll(/[<`{[]/g)) {
-      const verdict = opensCall(said + held.slice(0, index), held.slice(index, index + 256));
+      // Inline code, and the rest of a fence, open nothing.
+      if ((held[index - 1] ?? lastSaid) === '`') continue;
+      const verdict = opensCall(held.slice(index, index + 256));
       inMarkup = verdict === 'yes';
       if (verdict !== 'no') return index;
+      if (held.startsWith(FENCE, index)) inCode = !inCode;
     }
     return held.length;
   }
@@ -99,7 +101,7 @@ export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
       if (inMarkup) return [];
       const prose = held.slice(0, lengthOfProse());
       held = held.slice(prose.length);
-      said += prose;
+      lastSaid = prose.at(-1) ?? lastSaid;
       return delta('text', prose);
     },
     end: () => (inMarkup ? readMarkup(held) : delta('text', held)),

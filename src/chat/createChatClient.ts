@@ -55,10 +55,13 @@ function aborted(signal: AbortSignal | undefined): Observable<never> {
   return abort$.pipe(take(1), ignoreElements(), concatWith(throwError(error)));
 }
 
-/** Fails when the client closes, so that the model is not left to try tools that are gone. */
-function closed({ status$ }: Tools): Observable<never> {
+/**
+ * Fails when the client closes, so that the model is not left to try tools that are gone. Until then
+ * it keeps the view subscribed, or the view's operators would start over for each round and call.
+ */
+function closed({ status$, tools$ }: Tools): Observable<never> {
   const error = () => new McpClientError('closed', "The chat's MCP client is closed.");
-  return status$.pipe(ignoreElements(), concatWith(throwError(error)));
+  return merge(status$, tools$).pipe(ignoreElements(), concatWith(throwError(error)));
 }
 
 /**

@@ -50,18 +50,25 @@ function read(resource: Answer<ReadResourceResult>, index: number): Observable<C
   );
 }
 
+function utf8(base64: string): string | undefined {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 function attach(resource: Contents): { text: string; images: ChatImage[] } {
   const { uri, mimeType = 'application/octet-stream' } = resource;
   const images = imageIn({ type: 'resource', resource });
   const quote = (text: string) => ({ text: enclose('resource', { uri }, text), images });
   if ('text' in resource) return quote(resource.text);
   if (images.length > 0) return quote('(an image, attached)');
-  if (/^text\/|[/+](json|xml|yaml)\b/.test(mimeType)) {
-    const bytes = Uint8Array.from(atob(resource.blob), (char) => char.charCodeAt(0));
-    return quote(new TextDecoder().decode(bytes));
-  }
+  const text = /^text\/|[/+](json|xml|yaml)\b/.test(mimeType) ? utf8(resource.blob) : undefined;
+  if (text !== undefined) return quote(text);
   throw invalid(
-    `The resource ${uri.split('?')[0]} is ${mimeType}. A model can be given text, PNG, JPEG and WebP.`,
+    `The resource ${uri.split('?')[0]} is ${mimeType}. A model can be given UTF-8 text, PNG, JPEG and WebP.`,
   );
 }
 

@@ -1,10 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import {
+  asapScheduler,
   catchError,
   concatWith,
   defer,
   map,
   of,
+  scheduled,
   startWith,
   takeWhile,
   throwError,
@@ -82,7 +84,11 @@ export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEven
     // A policy may end a call without a result, or leave it open after one.
     concatWith(throwError(() => new Error(`The call of "${name}" ended without a result.`))),
     takeWhile((event) => event.type !== 'tool-result', true),
-    catchError((error: unknown) => of(failureOf(call, error))),
+    catchError((error: unknown) => {
+      const failure = failureOf(call, error);
+      // A closing client fails its calls first. Let it finish, and so end the chat, before a new round starts.
+      return failure.code === 'closed' ? scheduled([failure], asapScheduler) : of(failure);
+    }),
     startWith<ChatEvent>({ type: 'tool-call', id, name, arguments: call.arguments }),
   );
 }
