@@ -1,6 +1,7 @@
 import { catchError, lastValueFrom, map, of, throwError, type Observable } from 'rxjs';
 import { resultText } from '../../src/core/resultText.js';
 import type { CallEvent, McpTool, ToolOperator } from '../../src/core/tool.js';
+import { failure } from '../support/servers.js';
 
 /** What an operator makes of one list of tools. */
 export function through(operator: ToolOperator, ...tools: McpTool[]) {
@@ -23,9 +24,4 @@ export async function resultOf(call$: Observable<CallEvent>) {
   return event.result;
 }
 
-export function errorOf(source$: Observable<unknown>) {
-  return lastValueFrom(source$).then(
-    () => Promise.reject(new Error('Expected an error.')),
-    (error) => error,
-  );
-}
+export const errorOf = (source$: Observable<unknown>) => failure(lastValueFrom(source$));

@@ -9,6 +9,7 @@ import { throwError, timeout } from 'rxjs';
 import { abortOn } from '../core/abortOn.js';
 import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
 import { McpClientError, messageOf } from '../core/errors.js';
+import { MAX_TIMER_MS } from '../core/time.js';
 import type { CallEvent, CallProgress, ConnectionInfo } from '../core/tool.js';
 import type { McpTool, ToolContext } from '../core/tool.js';
 import { isRecord } from '../core/values.js';
@@ -108,8 +109,7 @@ export function localTool<Args = Record<string, unknown>>({
     connection: LOCAL,
     invoke: (args, { context, signal, timeoutMs = Infinity } = {}) =>
       events(args ?? {}, context).pipe(
-        // A timer cannot hold more than this, and would fire at once.
-        timeoutMs < 2 ** 31 ? deadline(timeoutMs) : identity,
+        timeoutMs <= MAX_TIMER_MS ? deadline(timeoutMs) : identity,
         abortOn(signal, LOCAL.name),
       ),
   };
