@@ -1,0 +1,115 @@
+import { once } from 'node:events';
+import { expect } from 'chai';
+import { firstValueFrom, NEVER } from 'rxjs';
+import { createSyncClient, localTool, requireApproval, withTools } from '../../src/index.js';
+import { PNG, REPORT, startServer } from './server.js';
+
+/** What happened in one run of a framework's agent, whose model makes `calls` and then says "Done.". */
+export interface Run {
+  answer: string;
+  /** The tools as the model saw them. */
+  offered: { name: string; description: string; schema: object }[];
+  /** What the model was told of each call. Images are `data:` URLs. */
+  replies: { text: string; images: string[]; isError: boolean }[];
+  /** What code got of each call that succeeded. */
+  results: object[];
+}
+
+export type Drive = (
+  tools: object,
+  calls: [name: string, args?: unknown][],
+  run?: { options?: object; context?: object; signal?: AbortSignal },
+) => Promise<Run>;
+
+/** A client of the test server for the surrounding `describe`. */
+export function useServer() {
+  const fixture = { server: undefined, mcp: undefined };
+  before(async () => {
+    fixture.server = await startServer();
+    fixture.mcp = createSyncClient({ connections: { weather: { url: fixture.server.url } } });
+    await fixture.mcp.ready();
+  });
+  beforeEach(() => (fixture.server.calls.length = 0));
+  after(async () => {
+    await fixture.mcp.close();
+    await fixture.server.close();
+  });
+  return fixture;
+}
+
+/** What every adapter does inside its framework's own loop. */
+export function itCarriesCalls(fixture, drive: Drive) {
+  it('offers portable names and schemas, and calls the server by its own name', async () => {
+    const { offered } = await drive(fixture.mcp, []);
+    const [{ name, description, schema }] = offered;
+    expect(offered).to.have.length(6);
+    expect(name).to.match(/^tool_[0-9a-f]{8}$/);
+    expect(description).to.equal('查天气');
+    expect(schema).to.have.nested.property('properties.at.properties.city.type', 'string');
+
+    const args = { at: { city: '青岛' } };
+    const { replies, answer } = await drive(fixture.mcp.async, [[name, args]]);
+    expect(replies).to.deep.equal([{ text: '青岛: 晴', images: [], isError: false }]);
+    expect(answer).to.equal('Done.');
+    expect(fixture.server.calls).to.deep.equal([{ name: '查天气', args, meta: {} }]);
+  });
+
+  it('gives the model text, or else the structured value, and gives code both', async () => {
+    const { replies, results } = await drive(fixture.mcp, [['report'], ['count'], ['chart']]);
+    expect(replies[0].text).to.equal('Warm.');
+    expect(replies[1].text).to.match(/^\{\W*n\W*:1\}$/);
+    expect(replies[2].text).to.include('[image: image/png]').and.not.include(PNG);
+    expect(results[0]).to.have.deep.property('structuredContent', REPORT);
+    expect(results[2]).to.have.nested.property('content[1].data', PNG);
+  });
+
+  it('tells the model of a tool error, a denial and a timeout, and goes on', async () => {
+    const clock = localTool({ name: 'clock', run: () => 'noon' });
+    const stuck = localTool({ name: 'stuck', run: () => NEVER });
+    const approval = requireApproval(({ tool }) => tool.name !== 'chart');
+    const view = fixture.mcp.view(withTools(clock, stuck), approval);
+    const run = await drive(view, [['fail'], ['chart'], ['clock']]);
+    expect(run.replies.map(({ isError }) => isError)).to.deep.equal([true, true, false]);
+    expect(run.replies[0].text).to.include('no such file');
+    expect(run.replies[1].text).to.include('not approved');
+    expect(run.answer).to.equal('Done.');
+
+    const late = await drive(view, [['stuck']], { options: { timeoutMs: 20 } });
+    expect(late.replies[0].isError).to.equal(true);
+    expect(late.replies[0].text).to.include('20 ms');
+  });
+
+  it('sends the context that it is given, less its exchange, and nothing else', async () => {
+    const options = { context: { userId: 42, exchange: 'secret' } };
+    await drive(fixture.mcp, [['count']], { options, context: { password: 'secret' } });
+    await drive(fixture.mcp, [['count']], { context: { password: 'secret' } });
+    expect(fixture.server.calls.map(({ meta }) => meta)).to.deep.equal([{ userId: 42 }, {}]);
+  });
+
+  it('cancels the call at the server when the run is aborted', async () => {
+    const controller = new AbortController();
+    const started = firstValueFrom(fixture.server.hang$);
+    const run = drive(fixture.mcp, [['hang']], { signal: controller.signal }).catch(() => {});
+    const atServer = await started;
+    const cancelled = once(atServer, 'abort');
+    controller.abort();
+    await Promise.all([run, cancelled]);
+    expect(atServer.aborted).to.equal(true);
+  });
+}
+
+/** What the adapters do whose frameworks have a context of the run and take images from tools. */
+export function itCarriesContextAndImages(fixture, drive: Drive) {
+  it("picks a call's context from the run's", async () => {
+    const options = { context: (run) => ({ userId: run.user.id }) };
+    await drive(fixture.mcp, [['count']], { options, context: { user: { id: 7, key: 'secret' } } });
+    expect(fixture.server.calls[0].meta).to.deep.equal({ userId: 7 });
+  });
+
+  it('shows the model the images that providers take, unless told not to', async () => {
+    const shown = await drive(fixture.mcp, [['chart']]);
+    expect(shown.replies[0].images).to.deep.equal([`data:image/png;base64,${PNG}`]);
+    const named = await drive(fixture.mcp, [['chart']], { options: { images: false } });
+    expect(named.replies).to.deep.equal([{ ...shown.replies[0], images: [] }]);
+  });
+}

@@ -1,0 +1,64 @@
+import { ToolMessage } from '@langchain/core/messages';
+import { DynamicStructuredTool, type ToolRunnableConfig } from '@langchain/core/tools';
+import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';
+import { bridgeTools, dataUrl, failureText, forModel } from './bridge.js';
+import type { AdapterOptions, BridgedTool } from './bridge.js';
+
+export type { AdapterOptions } from './bridge.js';
+
+async function answer(
+  { name, call }: BridgedTool,
+  args: unknown,
+  config: ToolRunnableConfig<Record<string, unknown>, unknown>,
+  options: Pick<AdapterOptions, 'images'>,
+): Promise<[content: unknown, artifact: unknown]> {
+  try {
+    const result = await call(args, config.context, config.signal);
+    const { text, images } = forModel(result, options);
+    const parts = images.map((image) => ({
+      type: 'image_url',
+      image_url: { url: dataUrl(image) },
+    }));
+    return [parts.length > 0 ? [{ type: 'text', text }, ...parts] : text, result];
+  } catch (error) {
+    const id = config.toolCall?.id;
+    if (!id || config.signal?.aborted) throw error;
+    // Not thrown: an agent with `wrapToolCall` middleware ends its run at a tool that throws.
+    const failed = error instanceof McpClientError && error.code === 'tool-error';
+    const artifact = failed ? error.cause : undefined;
+    const content = failureText(error);
+    const message = new ToolMessage({ status: 'error', name, tool_call_id: id, content, artifact });
+    return [message, artifact];
+  }
+}
+
+/**
+ * The present tools of a client or a view, for LangChain and LangGraph.
+ *
+ * @remarks
+ * A `ToolMessage` holds the result's text and images as `content`, and the whole `CallToolResult` as
+ * `artifact`. A failure, or a result with `isError`, is one with the status `error`; a tool invoked
+ * with bare arguments throws instead. A `context` function gets the run's `context`.
+ *
+ * @example
+ * ```ts
+ * const agent = createAgent({ model, tools: await langChainTools(mcp) });
+ * ```
+ */
+export async function langChainTools<Run = unknown>(
+  tools: ToolSource | SyncToolSource,
+  options: AdapterOptions<Run> = {},
+): Promise<DynamicStructuredTool[]> {
+  const bridged = await bridgeTools(tools, options);
+  return bridged.map(
+    (tool) =>
+      new DynamicStructuredTool({
+        name: tool.name,
+        description: tool.description,
+        schema: tool.schema,
+        responseFormat: 'content_and_artifact',
+        verboseParsingErrors: true,
+        func: (args, _manager, config) => answer(tool, args, config ?? {}, options),
+      }),
+  );
+}
