@@ -99,6 +99,16 @@ describe('reducer', () => {
     ]);
   });
 
+  it('does not log a warning twice in a row', () => {
+    const warning = (connection: string): McpEvent => ({
+      type: 'warning',
+      connection,
+      message: 'odd',
+    });
+    const { logs } = fold(warning('a'), warning('a'), warning('b'), log('odd'), log('odd'));
+    expect(logs.map(({ connection }) => connection)).to.deep.equal(['a', 'b', 'a', 'a']);
+  });
+
   it('keeps the latest 200 log entries', () => {
     const { logs } = fold(...Array.from({ length: 450 }, (_, at) => log(at + 1)));
     expect(logs).to.have.length(200);

@@ -1,7 +1,6 @@
 import type {
   CreateMessageRequestParams,
   CreateMessageResult,
-  CreateMessageResultWithTools,
   ElicitRequestParams,
   ElicitResult,
 } from '@modelcontextprotocol/client';
@@ -35,9 +34,7 @@ export interface QuestionBase<Result> {
 }
 
 /** A server asks for a model's completion. */
-export interface SamplingQuestion extends QuestionBase<
-  CreateMessageResult | CreateMessageResultWithTools
-> {
+export interface SamplingQuestion extends QuestionBase<CreateMessageResult> {
   readonly type: 'sampling';
   readonly params: CreateMessageRequestParams;
 }
@@ -66,7 +63,7 @@ export interface Questions extends ExternalStore<readonly Question[]> {
     params: CreateMessageRequestParams,
     connection: ConnectionInfo,
     cancellation?: Cancellation,
-  ) => Observable<CreateMessageResult | CreateMessageResultWithTools>;
+  ) => Observable<CreateMessageResult>;
   /** Give it to `onElicitation`. */
   readonly elicitation: (
     params: ElicitRequestParams,
@@ -139,7 +136,7 @@ export function createQuestions(): Questions {
     ...external,
     pending$: value$,
     sampling: (params, { name: connection }, cancellation) =>
-      ask<CreateMessageResult | CreateMessageResultWithTools>(
+      ask<CreateMessageResult>(
         (base) => ({ ...base, type: 'sampling', connection, params }),
         throwError(() => new McpClientError('denied', 'The user declined.', { connection })),
         cancellation?.signal,

@@ -57,6 +57,16 @@ function endCall(state: McpState, callId: number): McpState {
   return calls.length === state.calls.length ? state : { ...state, calls };
 }
 
+// A broken catalog reaches a store twice, as a warning and as the error of `tools$`.
+function addWarning(state: McpState, connection: string, message: string): McpState {
+  const last = state.logs.at(-1);
+  const repeated =
+    last?.type === 'warning' && last.connection === connection && last.data === message;
+  return repeated
+    ? state
+    : addLog(state, { type: 'warning', connection, level: 'warning', data: message });
+}
+
 function addLog(state: McpState, line: Omit<LogEntry, 'id'>): McpState {
   const { type, connection, level, logger, data } = line;
   const id = (state.logs.at(-1)?.id ?? 0) + 1;
@@ -98,6 +108,6 @@ export function reducer(
     case 'stderr':
       return addLog(state, { ...event, level: 'info', data: event.text });
     case 'warning':
-      return addLog(state, { ...event, level: 'warning', data: event.message });
+      return addWarning(state, event.connection, event.message);
   }
 }
