@@ -1,0 +1,31 @@
+import { useSyncExternalStore } from 'react';
+import { createAsyncClient, onElicitation, type RemoteConnection } from 'rxmcp';
+import { createMcpStore, createQuestions, type McpState } from 'rxmcp/store';
+import { demoServers, type DemoServer } from './demoServers.js';
+
+const toConnection = ({ url, transport }: DemoServer): RemoteConnection => ({
+  url,
+  type: transport === 'ws' ? undefined : transport,
+  logLevel: 'info',
+});
+
+const questions = createQuestions();
+
+export const mcp = createAsyncClient({
+  connections: Object.fromEntries(
+    Object.entries(demoServers).map(([name, server]) => [name, toConnection(server)]),
+  ),
+  reconnect: { maxDelayMs: 2000 },
+  handlers: [onElicitation(questions.elicitation)],
+});
+
+const store = createMcpStore(mcp);
+
+/** One part of the state. A component renders again only when its part changes. */
+export function useMcp<K extends keyof McpState>(part: K): McpState[K] {
+  return useSyncExternalStore(store.subscribe, () => store.getSnapshot()[part]);
+}
+
+export function useQuestions() {
+  return useSyncExternalStore(questions.subscribe, questions.getSnapshot);
+}

@@ -1,0 +1,34 @@
+import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import { build, type Rolldown } from 'vite';
+
+/** Bundles all that these entry points export, as globals of these names, with Vite's defaults. */
+export async function bundle(entries: Record<string, string>) {
+  // The entry lies inside the package, so `rxmcp` resolves through `exports` to dist/.
+  const entry = join(import.meta.dirname, 'entry.js');
+  const source = Object.entries(entries)
+    .map(([name, from]) => `import * as ${name} from '${from}'; globalThis.${name} = ${name};`)
+    .join('\n');
+  const nodeImports: string[] = [];
+
+  const { output } = (await build({
+    root: import.meta.dirname,
+    configFile: false,
+    logLevel: 'silent',
+    build: { write: false, rolldownOptions: { input: entry } },
+    plugins: [
+      {
+        name: 'entry',
+        enforce: 'pre',
+        resolveId(id, importer) {
+          if (isBuiltin(id)) nodeImports.push(`${id} from ${importer}`);
+          return id === entry ? id : null;
+        },
+        load: (id) => (id === entry ? source : null),
+      },
+    ],
+  })) as Rolldown.RolldownOutput;
+
+  const chunks = output.filter((file) => file.type === 'chunk');
+  return { chunks, nodeImports, modules: chunks.flatMap((chunk) => chunk.moduleIds) };
+}
