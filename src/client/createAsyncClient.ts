@@ -110,7 +110,6 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
   };
   const onUse = <T>(source$: Observable<T>) => defer(() => (start(), source$));
   if (options.initialized ?? true) start();
-  // After the catalog has subscribed, so that a server's tools are listed by the time that it shows as ready.
   if (!registry.known) status.next({});
   statusOf(registry).subscribe(status);
 

@@ -1,4 +1,4 @@
-import { asapScheduler, Subject, type Subscription } from 'rxjs';
+import { asyncScheduler, Subject, type Subscription } from 'rxjs';
 import { WHOLE_CLIENT, type McpEvent } from '../core/events.js';
 
 /**
@@ -16,9 +16,12 @@ export class EventBus {
   readonly events$ = this.#subject.asObservable();
 
   constructor() {
-    // Two hops: under TestScheduler, the subscriptions of frame 0 are queued after the first.
-    this.#holding = asapScheduler.schedule(() => {
-      this.#holding = asapScheduler.schedule(() => this.#drain());
+    const release = () => this.#holding && this.#drain();
+    queueMicrotask(release);
+    // In virtual time no microtask runs, so frame 0 does it instead. It takes two hops, since a test's
+    // subscriptions are queued after the first. (`asapScheduler` can derail a TestScheduler.)
+    this.#holding = asyncScheduler.schedule(() => {
+      this.#holding = asyncScheduler.schedule(release);
     });
   }
 

@@ -7,7 +7,7 @@ import {
   map,
   merge,
   mergeMap,
-  shareReplay,
+  ReplaySubject,
   Subject,
   switchMap,
   takeUntil,
@@ -29,7 +29,7 @@ export class Server {
   readonly features: Features;
   readonly calls: ToolCalls;
   /** Its tools, before any policy. */
-  readonly tools$: Observable<readonly McpTool[]>;
+  readonly tools$ = new ReplaySubject<readonly McpTool[]>(1);
   readonly #setup: BehaviorSubject<ClientSetup>;
   readonly #closed = new Subject<void>();
 
@@ -54,11 +54,13 @@ export class Server {
           defer(() => (successor() ?? this).calls.call(definition, args, options)),
       })),
     );
-    this.tools$ = connection.snapshot$.pipe(
-      distinctUntilChanged((a, b) => a.tools === b.tools && a.info === b.info),
-      map(({ tools, info }) => (info ? tools.map(toolsOf(info)) : [])),
-      shareReplay({ bufferSize: 1, refCount: false }),
-    );
+    // Subscribed before the status, so that the tools are listed by the time that it says `ready`.
+    connection.snapshot$
+      .pipe(
+        distinctUntilChanged((a, b) => a.tools === b.tools && a.info === b.info),
+        map(({ tools, info }) => (info ? tools.map(toolsOf(info)) : [])),
+      )
+      .subscribe(this.tools$);
 
     connection.status$.subscribe((status) =>
       bus.emit({ type: 'status', connection: name, status }),

@@ -220,7 +220,7 @@ export class Connection implements ListContext {
         of(this.warn(`The log level could not be set. ${messageOf(error)}`)),
       ),
     );
-    const tools$ = liveList(session, 'tools', this, true).pipe(
+    const tools$ = liveList(session, 'tools', this, lease.freshness).pipe(
       filter(Boolean),
       map((tools): Step => ({ type: 'up', lease, tools: tools.filter(setup.includes) })),
     );

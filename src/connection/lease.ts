@@ -1,6 +1,7 @@
 import { defer, EMPTY, filter, Observable, Subject, Subscription, take } from 'rxjs';
 import type { Session, SessionHost } from '../core/session.js';
 import type { ConnectionInfo } from '../core/tool.js';
+import { Freshness } from './freshness.js';
 import type { Setup } from './setup.js';
 
 /** A session in use. Once retired it takes no new request, and it ends when its last one has. */
@@ -8,6 +9,7 @@ export class Lease {
   retired = false;
   /** Emits when a request's fate casts doubt on the link. */
   readonly doubts = new Subject<void>();
+  readonly freshness = new Freshness();
   readonly #open = new Set<object>();
   readonly #settled = new Subject<object>();
 

@@ -1,4 +1,5 @@
 import {
+  asyncScheduler,
   catchError,
   concat,
   concatMap,
@@ -6,17 +7,21 @@ import {
   EMPTY,
   expand,
   filter,
+  identity,
   last,
   map,
   merge,
   of,
   switchMap,
+  tap,
+  throttleTime,
   timer,
 } from 'rxjs';
 import type { MonoTypeOperatorFunction, Observable, OperatorFunction } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import type { ListItems, ListKind, Page, Session } from '../core/session.js';
 import { sameData, sameItems } from '../core/values.js';
+import type { Freshness } from './freshness.js';
 
 /** Where an endless list is cut off. */
 const MAX_ITEMS = 100_000;
@@ -94,18 +99,21 @@ function fetchAll<K extends ListKind>(
 
 /**
  * A session's list, fetched now and after each change. A fetch that fails is a warning, emits
- * `undefined` and is repeated; but if the list is `required`, failing to get it at all is an error.
+ * `undefined` and is repeated.
+ *
+ * @param freshness - Given for the tools, the one list that is required: failing to get it at all is an error.
  */
 export function liveList<K extends ListKind>(
   session: Session,
   kind: K,
   context: ListContext,
-  required = false,
+  freshness?: Freshness,
 ): Observable<List<K> | undefined> {
   const capability =
     kind === 'resourceTemplates' ? 'resources' : (kind as Exclude<ListKind, 'resourceTemplates'>);
   if (!session.initializeResult.capabilities[capability]) return of([]);
-  const list$ = fetchAll(session, kind, context);
+  const list$ = fetchAll(session, kind, context).pipe(freshness?.covering() ?? identity);
+  const { changeGapMs } = session;
 
   const tolerantly = (retries: number): Observable<List<K> | undefined> =>
     list$.pipe(
@@ -120,8 +128,12 @@ export function liveList<K extends ListKind>(
 
   return session.changes$.pipe(
     filter((changed) => changed === capability),
+    tap(() => freshness && freshness.announced++),
+    changeGapMs
+      ? throttleTime(changeGapMs, asyncScheduler, { leading: true, trailing: true })
+      : identity,
     (changes$) => merge(changes$, of(undefined)),
-    coalesce((run) => (required && run === 0 ? list$ : tolerantly(0))),
+    coalesce((run) => (freshness && run === 0 ? list$ : tolerantly(0))),
   );
 }
 

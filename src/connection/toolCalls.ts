@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
-import { defer, finalize, map, type Observable } from 'rxjs';
+import { concatMap, defer, finalize, map, of, type Observable } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import { schemaMismatch } from '../core/jsonSchema.js';
@@ -50,6 +50,7 @@ export class ToolCalls {
       const progressToken = isProgressToken(asked) ? asked : wireToken;
       const meta = { ...this.#sendable(options.meta), progressToken: wireToken };
       let tool = known;
+      let listChanged = (): Observable<unknown> | false => false;
 
       const finish = (event: CallEvent): CallEvent => {
         if (event.type === 'progress')
@@ -62,7 +63,9 @@ export class ToolCalls {
       return request(
         connection,
         `"${known.name}"`,
-        ({ session }) => {
+        ({ session, freshness }) => {
+          const { announced } = freshness;
+          listChanged = () => freshness.announced > announced && freshness.caughtUp();
           // The caller may hold an older tool object than the one that the server lists now.
           tool = findByName(connection.snapshot.tools, known.name) ?? known;
           return session.call({ tool, args: given, meta, context: options.context });
@@ -71,6 +74,10 @@ export class ToolCalls {
       ).pipe(
         finalize(() => this.#tokensInUse.delete(wireToken)),
         map(finish),
+        concatMap((event) => {
+          const wait$ = event.type === 'result' && listChanged();
+          return wait$ ? wait$.pipe(map(() => event)) : of(event);
+        }),
       );
     });
   }

@@ -24,15 +24,16 @@ export class Fault extends McpClientError {
 
   constructor(connection: string, code: McpErrorCode, text: string, details: FaultDetails = {}) {
     const { cause, ...traits } = details;
-    super(code, `Connection "${connection}" ${text}`, { connection, cause });
+    const caution = code === 'interrupted' ? ' The request may have run.' : '';
+    super(code, `Connection "${connection}" ${text}${caution}`, { connection, cause });
     this.#text = text;
     this.#traits = traits;
   }
 
-  /** The same failure under another code. */
-  recode(code: McpErrorCode): Fault {
+  /** The same failure, where it has struck a handshake: there, nothing "may have run". */
+  inHandshake(): Fault {
     const details = { ...this.#traits, cause: this.cause };
-    return new Fault(this.connection ?? '', code, this.#text, details);
+    return new Fault(this.connection ?? '', 'connect', this.#text, details);
   }
 
   /** The traits of any error; none unless it is a fault. */

@@ -65,6 +65,8 @@ export interface Session {
   readonly lost$: Observable<never>;
   /** Emits when lists may have changed. */
   readonly changes$: Observable<ListCapability>;
+  /** The first change of a list is acted on at once; those that follow it, no more often than this. */
+  readonly changeGapMs?: number;
   /** Absent where a link cannot go silent. */
   readonly liveness?: {
     /** How many messages have come so far. */

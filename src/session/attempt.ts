@@ -40,7 +40,7 @@ function handshakeError(error: unknown, faults: Faults): McpClientError {
     return faults.make('connect', `failed in the handshake: ${messageOf(cause)}`, { cause });
   }
   const aboutRequest = cause.code === 'interrupted' || cause.code === 'protocol';
-  return aboutRequest && cause instanceof Fault ? cause.recode('connect') : cause;
+  return aboutRequest && cause instanceof Fault ? cause.inHandshake() : cause;
 }
 
 /** One link and one handshake over it. */

@@ -25,7 +25,7 @@ export class Faults {
       return this.make('protocol', `answered ${what} with error ${cause.code}: ${said}`, { cause });
     }
     return cause instanceof SdkError && cause.code === SdkErrorCode.ConnectionClosed
-      ? this.make('interrupted', `was closed during ${what}. The request may have run.`, { cause })
+      ? this.make('interrupted', `was closed during ${what}.`, { cause })
       : this.make('protocol', `failed during ${what}: ${said}`, { cause });
   }
 

@@ -6,10 +6,8 @@ import {
 } from '@modelcontextprotocol/client';
 import type { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import {
-  asyncScheduler,
   catchError,
   defer,
-  groupBy,
   map,
   merge,
   mergeMap,
@@ -17,7 +15,6 @@ import {
   of,
   switchMap,
   take,
-  throttleTime,
   timer,
 } from 'rxjs';
 import type { RequestResults, Session, WireCall } from '../core/session.js';
@@ -29,7 +26,6 @@ import { resourceWatcher } from './subscriptions.js';
 import { followTask } from './tasks.js';
 import { toToolResult } from './toolResult.js';
 
-/** The first change of a list is acted on at once; those that follow it, this often. */
 const CHANGE_GAP_MS = 250;
 const SECOND_PING_MS = 2000;
 
@@ -112,10 +108,8 @@ export function sdkSession(channel: Channel, tasks: TasksClientExtension): Sessi
         throw fault;
       }),
     ),
-    changes$: inbox.changes.pipe(
-      groupBy((capability) => capability),
-      mergeMap(throttleTime(CHANGE_GAP_MS, asyncScheduler, { leading: true, trailing: true })),
-    ),
+    changes$: inbox.changes,
+    changeGapMs: CHANGE_GAP_MS,
     liveness: { received: () => wire.received, ping: () => ping(channel) },
     page: (kind, cursor) => fetchPage(channel, kind, cursor),
     call,

@@ -37,8 +37,7 @@ export function fakeSession(
   const { tools = of(new Map<never, never>()), resources, prompts } = state;
   const refusal = (text: string, cause?: unknown) =>
     new Fault(name, 'protocol', `answered with an error: ${text}`, { cause });
-  const cutOff = () =>
-    new Fault(name, 'interrupted', 'was lost during a request, which may have run.');
+  const cutOff = () => new Fault(name, 'interrupted', 'was lost during a request.');
   const untilLost = <T>(source$: Observable<T>) =>
     source$.pipe(takeUntil(lost$.pipe(catchError(() => throwError(cutOff)))));
 

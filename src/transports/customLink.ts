@@ -24,7 +24,7 @@ function classify(cause: unknown, transport: Transport, host: LinkHost): Fault {
     fault = host.fault('connect', text, { cause, permanent: true });
   else if (expired || neverSent(cause))
     fault = host.fault('connect', text, { cause, expired, notRun: true });
-  else return host.fault('interrupted', text, { cause });
+  else return host.fault('interrupted', `${text}.`, { cause });
   host.stale(fault);
   return fault;
 }
@@ -67,10 +67,7 @@ export function customLink(
       const controller = new AbortController();
       streams.set(id, controller);
       const onRequestStreamEnd = () => {
-        host.failed(
-          id,
-          host.fault('interrupted', 'lost a response before its end. The request may have run.'),
-        );
+        host.failed(id, host.fault('interrupted', 'lost a response before its end.'));
       };
       return transport
         .send(message, { headers, requestSignal: controller.signal, onRequestStreamEnd })

@@ -123,7 +123,7 @@ export class Endpoint {
       return this.host.fault('connect', text, { status });
     }
     return status >= 500
-      ? this.host.fault('interrupted', `${what} The request may have run.`, { status })
+      ? this.host.fault('interrupted', what, { status })
       : this.host.fault('protocol', `${what} Check the URL.`, { status });
   }
 
@@ -136,12 +136,16 @@ export class Endpoint {
   #networkFault(error: unknown, scope: Subscription): Fault {
     const cause = error instanceof NotSent ? error.cause : error;
     const where = `${shownUrl(this.remote.url)} (${networkCode(cause) ?? messageOf(cause)})`;
+    // A browser hides the reason, and so gives no code.
+    const hint = networkCode(cause)
+      ? ''
+      : ' Check that it is running and, for a browser, sends CORS headers.';
     return neverSent(error) && !scope.closed
       ? this.#stale('connect', `cannot reach ${where}. Check that the server is running.`, {
           cause,
           notRun: true,
         })
-      : this.host.fault('interrupted', `got no answer from ${where}. The request may have run.`, {
+      : this.host.fault('interrupted', `got no answer from ${where}.${hint}`, {
           cause,
         });
   }

@@ -182,7 +182,7 @@ export class StreamableLink implements Link {
       await pause(cause ? REOPEN_MS : (resumption.retryMs ?? REOPEN_MS), scope);
       response = await this.#get(resumption, scope, context).catch(() => undefined);
     }
-    throw host.fault('interrupted', 'lost a response before its end. The request may have run.', {
+    throw host.fault('interrupted', 'lost a response before its end.', {
       cause,
     });
   }
