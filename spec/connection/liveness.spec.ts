@@ -1,0 +1,54 @@
+import { expect } from 'chai';
+import { catchError, NEVER, of, Subscription } from 'rxjs';
+import { Lease } from '../../src/connection/lease.js';
+import { liveness } from '../../src/connection/liveness.js';
+import { marbles } from '../support/marbles.js';
+import { at } from '../support/virtual.js';
+
+/** A fake server's link cannot go silent, so this stands in for a real one. */
+function watch(ping$) {
+  const link = { count: 0, received: () => link.count, ping: () => ping$ };
+  const life = new Subscription();
+  const lease = new Lease({ liveness: link }, { name: 's' }, life);
+  return { link, life, lease, verdict$: liveness(lease, 4).pipe(catchError(() => of('x'))) };
+}
+
+describe('liveness', () => {
+  it('pings after a silence, and ends the session when no answer comes', () => {
+    marbles(({ cold, expectObservable, expectSubscriptions, flush }) => {
+      const ping$ = cold('-');
+      const { verdict$, life } = watch(ping$);
+      expectObservable(verdict$).toBe('--------(x|)');
+      expectSubscriptions(ping$.subscriptions).toBe('----^---!');
+      flush();
+      expect(life.closed).to.equal(true);
+    });
+  });
+
+  it('does not ping a server that is talking, and keeps one that answers', () => {
+    marbles(({ cold, expectObservable, expectSubscriptions }) => {
+      const ping$ = cold('-(a|)');
+      const { verdict$, link } = watch(ping$);
+      at(2, () => link.count++);
+      expectObservable(verdict$, '^--------------!').toBe('');
+      expectSubscriptions(ping$.subscriptions).toBe(['--------^!', '-------------^!']);
+    });
+  });
+
+  it('waits for the requests that a busy server already had, but not for later ones', () => {
+    marbles(({ cold, expectObservable }) => {
+      const { verdict$, lease } = watch(NEVER);
+      lease.use(cold('30ms |')).subscribe();
+      at(10, () => lease.use(NEVER).subscribe());
+      expectObservable(verdict$).toBe('34ms (x|)');
+    });
+  });
+
+  it('pings at once when a request casts doubt', () => {
+    marbles(({ cold, expectObservable }) => {
+      const { verdict$, lease } = watch(cold('-#'));
+      at(1, () => lease.doubts.next());
+      expectObservable(verdict$).toBe('--(x|)');
+    });
+  });
+});
