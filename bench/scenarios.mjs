@@ -96,7 +96,7 @@ export function scenarios({ smoke }) {
       work: toolDiscovery,
       sizes: sized('tools', [manyTools / 10, manyTools]),
       target: linearIn('tools', 'tool'),
-      clients: CORE_CLIENTS,
+      clients: ['rxmcp', 'floor'],
     },
     catalog: {
       title: 'a small call in a catalog',
@@ -104,7 +104,7 @@ export function scenarios({ smoke }) {
       work: calls('stdio', 64),
       sizes: sized('tools', [10, manyTools]),
       target: sameCost,
-      clients: CORE_CLIENTS,
+      clients: ['rxmcp', 'floor'],
     },
     import: startUp(),
     'connect-http': startUp('http'),

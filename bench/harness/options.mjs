@@ -13,7 +13,7 @@ export const usage = () => `npm run bench -- [options]
   --eras A,B       ${Object.keys(VERSIONS).join(', ')}
   --rounds N       for every client (default: ${DEFAULT_ROUNDS}, or 1 for a peer that cannot decide the target)
   --profile        write rxmcp's CPU profiles to a temporary folder, and list their top functions
-  --smoke          tiny counts and one round, with ${CORE_CLIENTS.join(', ')}: checks the harness only`;
+  --smoke          tiny counts, one round and one era a scenario, with ${CORE_CLIENTS.join(', ')}: checks the harness only`;
 
 function choose(flag, given = 'all', known) {
   const chosen = given.split(',').flatMap((word) => {
@@ -46,10 +46,12 @@ export function readOptions() {
   const all = scenarios({ smoke });
   const eras = choose('eras', values.eras, Object.keys(VERSIONS));
   const clients = choose('clients', values.clients, Object.keys(CLIENTS));
-  const cells = choose('scenarios', values.scenarios, Object.keys(all)).flatMap((name) => {
+  const cells = choose('scenarios', values.scenarios, Object.keys(all)).flatMap((name, i) => {
     const scenario = all[name];
     const usual = smoke ? CORE_CLIENTS : scenario.clients;
-    return (scenario.eraless ? [undefined] : eras).map((era) => ({
+    // Most of a smoke run goes on starting processes, so its scenarios take the eras in turn.
+    const ownEras = smoke && values.eras === undefined ? [eras[i % eras.length]] : eras;
+    return (scenario.eraless ? [undefined] : ownEras).map((era) => ({
       name,
       scenario,
       era,

@@ -17,8 +17,7 @@ const fastestPeer = (all) =>
     .filter(({ client, samples }) => CLIENTS[client].peer && samples.length > 0)
     .toSorted((a, b) => medianOf(a, 'cpu') - medianOf(b, 'cpu'))[0];
 
-const against = (peer, ours) =>
-  peer && ours && `${CLIENTS[peer.client].title} ÷ ${CLIENTS[ours.client].title}`;
+const against = (peer) => peer && `${CLIENTS[peer.client].title} ÷ rxmcp`;
 
 export const timesFastestPeer = (min) => ({
   text: `${min}× the fastest peer`,
@@ -27,7 +26,7 @@ export const timesFastestPeer = (min) => ({
     medianOf(series, 'cpu') <= OUT_OF_REACH * medianOf(fastestPeer(all), 'cpu'),
   compare(all) {
     const [a, [b]] = [fastestPeer(all), of(all, 'rxmcp')];
-    return [{ a, b, min, metrics: ['cpu'], text: against(a, b) }];
+    return [{ a, b, min, metrics: ['cpu'], text: against(a) }];
   },
 });
 
@@ -36,7 +35,7 @@ export const timesSdk2 = (min) => ({
   needs: ({ client }) => client === 'sdk2',
   compare(all) {
     const [[a], [b]] = [of(all, 'sdk2'), of(all, 'rxmcp')];
-    return [{ a, b, min, metrics: ['cpu'], text: against(a, b) }];
+    return [{ a, b, min, metrics: ['cpu'], text: against(a) }];
   },
 });
 

@@ -96,16 +96,16 @@ export async function discovery(work) {
     return client;
   }
   await repeat(3, async () => (await discover(work.warmUp)).close());
-  const before = await settledMemory();
-  let client = await discover();
-  const memory = (await settledMemory()).held - before.held;
+  let memory;
   return {
-    memory,
     async sample(measure) {
+      let client;
+      const before = await settledMemory();
+      const sample = await measure(1, async () => (client = await discover()));
+      // Later rounds would count what is still being let go of the round before.
+      memory ??= (await settledMemory()).held - before.held;
       await client.close();
-      client = undefined;
-      await settledMemory();
-      return measure(1, async () => (client = await discover()));
+      return { ...sample, memory };
     },
   };
 }
