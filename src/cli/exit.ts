@@ -1,7 +1,13 @@
+import { constants } from 'node:os';
 import { McpClientError, type McpErrorCode } from '../index.js';
 
-/** The exit codes, apart from 128 plus the number of a signal. */
+/** The exit codes of a run that came to its end. */
 export const EXIT = { ok: 0, tool: 1, usage: 2, connection: 3 } as const;
+
+/** The exit code of a run that a signal stopped. */
+export function exitCodeAfter(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
 
 /** A command line that cannot be run. */
 export class UsageError extends Error {}

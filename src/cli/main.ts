@@ -1,9 +1,16 @@
 #!/usr/bin/env node
+import { exitCodeAfter } from './exit.js';
 import { run } from './run.js';
 
 const interrupt = new AbortController();
-// Only once: a second Ctrl-C does not wait for the servers to close.
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort(signal));
+// The listeners stay: without one, the client's own exit hook lets the signal end the process.
+for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+  process.on(signal, () => {
+    // A second Ctrl-C does not wait for the servers to close.
+    if (interrupt.signal.aborted) process.exit(exitCodeAfter(signal));
+    interrupt.abort(signal);
+  });
+}
 
 // A reader such as `head` may leave early, and the servers must still be closed.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,12 +1,11 @@
 import { createRequire } from 'node:module';
-import { constants } from 'node:os';
 import { filter, firstValueFrom, fromEvent, ignoreElements, merge, takeUntil, tap } from 'rxjs';
 import { createAsyncClient } from '../index.js';
 import { call } from './call.js';
 import type { Command } from './command.js';
 import { commandOf, parseCommandLine, type CommandLine } from './commandLine.js';
 import { askAtPrompt } from './elicit.js';
-import { EXIT, exitCodeOf, UsageError } from './exit.js';
+import { EXIT, exitCodeAfter, exitCodeOf, UsageError } from './exit.js';
 import { HELP } from './help.js';
 import { clientOptions } from './servers.js';
 import { status, watchStatus } from './status.js';
@@ -62,7 +61,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     else return await execute(line, io, terminal);
     return EXIT.ok;
   } catch (error) {
-    if (io.signal.aborted) return 128 + constants.signals[io.signal.reason as NodeJS.Signals];
+    if (io.signal.aborted) return exitCodeAfter(io.signal.reason as NodeJS.Signals);
     terminal.note(`rxmcp: ${error instanceof Error ? error.message : String(error)}`);
     if (error instanceof UsageError)
       terminal.note(argv.length > 0 ? 'See "rxmcp --help".' : `\n${HELP}`);

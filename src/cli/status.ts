@@ -106,14 +106,17 @@ function reason({ name, error, stderr }: Row): string[] {
   return [`${oneLine(name)}:\n${indent([error.message, ...lines].join('\n'))}`];
 }
 
-function report(servers: readonly Row[]): string {
+/** A screen that is too small loses its top, so a live report has the table last. */
+function report(servers: readonly Row[], isLive = false): string {
   const cells = servers.map(({ name, state, protocolVersion, tools, connectMs }) =>
     state === 'ready'
       ? [name, state, protocolVersion ?? '-', String(tools), `${connectMs} ms`]
       : [name, state, '-', '-', '-'],
   );
   const heading = ['SERVER', 'STATE', 'PROTOCOL', 'TOOLS', 'CONNECT'];
-  return [table([heading, ...cells]), ...servers.flatMap(reason)].join('\n\n');
+  const overview = table([heading, ...cells]);
+  const reasons = servers.flatMap(reason);
+  return (isLive ? [...reasons, overview] : [overview, ...reasons]).join('\n\n');
 }
 
 /** `rxmcp status`: reports once every server is up or has failed. */
@@ -134,7 +137,7 @@ export function status(asJson: boolean): Command {
 export function watchStatus(asJson: boolean): Command {
   return (client, terminal) =>
     rows(client).pipe(
-      map((servers) => (asJson ? toJson(servers) : report(servers))),
+      map((servers) => (asJson ? toJson(servers) : report(servers, true))),
       distinctUntilChanged(),
       tap((text) => {
         if (asJson) terminal.print(text);

@@ -51,10 +51,13 @@ export class Terminal {
 
   /** Shows text in place of the last that was shown, below everything else. */
   show(stream: 'stdout' | 'stderr', text: string): void {
-    if (this.#isAsking) return;
+    const safe = printable(text);
+    if (this.#isAsking || safe === this.#live?.text) return;
     this.#live ??= { update: createLogUpdate(this.#io[stream], { showCursor: true }), text };
-    this.#live.text = printable(text);
-    this.#live.update(this.#live.text);
+    this.#live.text = safe;
+    // Drawing only the difference loses the cursor's place when the number of lines changes.
+    this.#live.update.clear();
+    this.#live.update(safe);
   }
 
   /** Removes what `show` drew. */
