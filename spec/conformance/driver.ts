@@ -1,0 +1,82 @@
+// The client that the conformance suite tests. The suite gives the server's URL as the last argument.
+import { createSyncClient, McpClientError, onElicitation, onSampling, type SyncTool } from 'rxmcp';
+import { OAuthUser } from '../support/oauthUser.js';
+
+/** A user gives up on a server that asks again and again. */
+const MAX_SIGN_INS = 3;
+const METHOD_NOT_FOUND = -32601;
+const SAMPLE_VALUES: Record<string, unknown> = {
+  string: 'a',
+  number: 1,
+  integer: 1,
+  boolean: true,
+};
+
+const context: {
+  client_id?: string;
+  client_secret?: string;
+  issuer?: string;
+  toolCalls?: { name: string; arguments: object }[];
+} = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}');
+
+const { client_id, client_secret, issuer } = context;
+const user = new OAuthUser(client_id ? { client_id, client_secret, issuer } : undefined);
+// The suite expects this client ID. Nothing is served there.
+user.clientMetadataUrl = 'https://conformance-test.local/client-metadata.json';
+
+/** A value for each property that a schema requires and has no default for. */
+function fillIn({ properties = {}, required = [] }: { properties?: object; required?: string[] }) {
+  const missing = Object.entries(properties).filter(
+    ([name, property]) => required.includes(name) && !('default' in property),
+  );
+  return Object.fromEntries(missing.map(([name, { type }]) => [name, SAMPLE_VALUES[type]]));
+}
+
+const mcp = createSyncClient({
+  connections: { suite: { url: process.argv.at(-1)!, authProvider: user } },
+  roots: [],
+  handlers: [
+    onSampling(() => ({ role: 'assistant', model: 'none', content: { type: 'text', text: 'Hi' } })),
+    onElicitation((request) => ({
+      action: 'accept',
+      content: request.mode === 'url' ? undefined : (fillIn(request.requestedSchema) as never),
+    })),
+  ],
+});
+const server = mcp.connection('suite');
+
+let signIns = 0;
+
+/** Runs a step, and again each time that the user has had to sign in for it. */
+async function signedIn<T>(step: () => Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    const asked = error instanceof McpClientError && error.code === 'unauthorized';
+    if (!asked || user.pages.length === 0 || ++signIns > MAX_SIGN_INS) throw error;
+    const callback = await user.signIn();
+    await signedIn(() => server.finishAuth(callback));
+    return signedIn(step);
+  }
+}
+
+const sampleCall = ({ name, definition }: SyncTool) => ({
+  name,
+  arguments: fillIn(definition.inputSchema),
+});
+
+/** Some scenarios list tools that they cannot call. Any other error fails the scenario. */
+function unlessUnimplemented(error: Error) {
+  if ((error.cause as { code?: unknown } | undefined)?.code !== METHOD_NOT_FOUND) throw error;
+}
+
+try {
+  await signedIn(() => mcp.ready());
+  for (const call of context.toolCalls ?? (await server.tools()).map(sampleCall)) {
+    await signedIn(() => server.callTool(call.name, call.arguments)).catch(unlessUnimplemented);
+  }
+  for (const { uri } of await server.resources()) await server.readResource(uri);
+  for (const { name } of await server.prompts()) await server.getPrompt(name);
+} finally {
+  await mcp.close();
+}

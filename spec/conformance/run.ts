@@ -1,0 +1,73 @@
+// Runs the client scenarios that each revision of MCP requires. Arguments, if any, pick revisions
+// or scenarios: `npm run conformance -- 2026-07-28 auth/scope-step-up`.
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { from, lastValueFrom, mergeMap, toArray } from 'rxjs';
+import { parse } from 'yaml';
+
+const REVISIONS = ['2025-11-25', '2026-07-28'];
+const ROOT = new URL('../../', import.meta.url);
+const SUITE = new URL('node_modules/@modelcontextprotocol/conformance/', ROOT);
+const LOOPBACK = new URL('loopback.mjs', import.meta.url);
+
+function fail(message: string): never {
+  console.error(message);
+  process.exit(1);
+}
+
+const node =
+  (parseInt(process.versions.node) >= 22 ? process.execPath : process.env.NODE24) ||
+  fail(
+    `The conformance suite needs Node 22 or later, and this is ${process.version}. ` +
+      'Run it on a newer Node, or set NODE24 to the path of a newer node executable.',
+  );
+
+const required = (revision: string): string[] =>
+  parse(readFileSync(new URL(`requirements/${revision}.yaml`, SUITE), 'utf8')).client;
+
+// Scenarios run one to a process, because only then does the suite count a driver that crashed or
+// hung as a failure. Its `--requirements` also starts all drivers at once, which starves a small machine.
+async function passes(revision: string, scenario: string) {
+  const args = [
+    fileURLToPath(new URL('dist/index.js', SUITE)),
+    'client',
+    ...['--command', `"${process.execPath}" --import tsx spec/conformance/driver.ts`],
+    ...['--scenario', scenario, '--spec-version', revision],
+    // Without it, a scenario that the suite skips would pass.
+    '--force',
+  ];
+  // The driver inherits the preload, and neither may leave through a proxy.
+  const env = { ...process.env, NODE_OPTIONS: `--import ${LOOPBACK}`, no_proxy: '*' };
+  try {
+    await promisify(execFile)(node, args, { cwd: ROOT, env });
+    console.log(`  ok    ${scenario}`);
+    return true;
+  } catch (error) {
+    console.log(`  FAIL  ${scenario}\n${(error as Error).message}`);
+    return false;
+  }
+}
+
+const asked = process.argv.slice(2);
+const known = [...REVISIONS, ...REVISIONS.flatMap(required)];
+const unknown = asked.filter((name) => !known.includes(name));
+if (unknown.length > 0) fail(`Not a revision or a required scenario: ${unknown.join(', ')}`);
+const revisions = asked.filter((name) => REVISIONS.includes(name));
+const scenarios = asked.filter((name) => !REVISIONS.includes(name));
+
+for (const revision of revisions.length > 0 ? revisions : REVISIONS) {
+  console.log(revision);
+  const picked = required(revision).filter((name) => !scenarios.length || scenarios.includes(name));
+  const outcomes = await lastValueFrom(
+    from(picked).pipe(
+      mergeMap((scenario) => passes(revision, scenario), availableParallelism()),
+      toArray(),
+    ),
+  );
+  const passed = outcomes.filter(Boolean).length;
+  console.log(`${revision}: ${passed} of ${picked.length} passed\n`);
+  if (passed < picked.length) process.exitCode = 1;
+}
