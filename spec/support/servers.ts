@@ -1,6 +1,9 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -82,3 +85,42 @@ export const failure = (promise: Promise<unknown>) =>
 
 /** The JSON in a result's first text. */
 export const jsonOf = (result) => JSON.parse(result.content[0].text);
+
+/** A path in a folder that {@link cleanUp} removes. */
+export function scratchFile(name: string) {
+  const folder = mkdtempSync(join(tmpdir(), 'rxmcp-'));
+  onCleanUp(() => rmSync(folder, { recursive: true, force: true }));
+  return join(folder, name);
+}
+
+/** The lines of a file that may not exist yet. */
+export const linesOf = (path: string) =>
+  existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : [];
+
+/** Whether a process runs. One that has died and only waits to be reaped does not. */
+export function isRunning(pid: number) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  return /^\s*[^Z\s]/.test(stdout);
+}
+
+/** A `--pid-file` for a server. Those of its processes that a failing spec leaves are killed by {@link cleanUp}. */
+export function pidFile() {
+  const path = scratchFile('pids');
+  const all = () => linesOf(path).map(Number);
+  const running = () => all().filter(isRunning);
+  onCleanUp(() => running().forEach((pid) => process.kill(pid, 'SIGKILL')));
+  return { args: ['--pid-file', path], all, running };
+}
+
+/** A stdio connection to the quirky server. */
+export const quirky = (...args: string[]) => ({
+  command: process.execPath,
+  args: [script('quirky.mjs'), ...args],
+});
+
+/** The names in a client's catalog. */
+export const namesOf = async (mcp) => (await mcp.tools()).map(({ name }) => name);
+
+/** The messages of a client's `warning` events so far. */
+export const warningsOf = ({ events }) =>
+  events.filter(({ type }) => type === 'warning').map(({ message }) => message);

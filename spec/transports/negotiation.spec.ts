@@ -1,0 +1,119 @@
+import { expect } from 'chai';
+import { cleanUp, failure, jsonOf, open, pidFile, quirky, serve } from '../support/servers.js';
+import { until, warningsOf } from '../support/servers.js';
+import { connected, forEach, HTTP, MODERN_HTTP, MODERN_STDIO, MODERN_WS } from './kinds.js';
+import { serverOf, SSE, VERSIONS, WS } from './kinds.js';
+
+const versionOf = async (mcp) =>
+  (await mcp.connection('s').info()).initializeResult.protocolVersion;
+const methodsAt = ({ requests }) => requests.flatMap(({ body }) => body?.method ?? []);
+
+/** Connects at the first attempt, and gives the version. */
+async function connect(connection) {
+  const mcp = open({ connections: { s: connection } });
+  await mcp.ready();
+  expect(jsonOf(await mcp.callTool('echo')).tool).to.equal('echo');
+  expect(warningsOf(mcp)).to.deep.equal([]);
+  return versionOf(mcp);
+}
+
+describe('finding out the protocol era', () => {
+  afterEach(cleanUp);
+
+  describe('of a legacy stdio server', () => {
+    const STARTS = {
+      'ignore-probe': 1,
+      'parse-error-on-probe': 1,
+      'invalid-params-on-probe': 1,
+      'empty-result-on-probe': 1,
+      'exit-on-probe': 2,
+    };
+    for (const [quirk, starts] of Object.entries(STARTS)) {
+      it(`connects despite ${quirk}, in ${starts === 1 ? 'one process' : 'a second process'}`, async () => {
+        const pids = pidFile();
+        expect(await connect(quirky(quirk, ...pids.args))).to.equal(VERSIONS.legacy);
+        expect(pids.all()).to.have.length(starts);
+      });
+    }
+
+    it('does not probe again a server that has died of it', async () => {
+      const pids = pidFile();
+      const mcp = open({ connections: { s: quirky('exit-on-probe', ...pids.args) } });
+      await mcp.ready();
+      await mcp.connection('s').reconnect();
+      expect(pids.all()).to.have.length(3);
+    });
+  });
+
+  describe('of a legacy HTTP server', () => {
+    const ANSWERS = {
+      'a bare 400': (res) => res.writeHead(400).end(),
+      'a 404': (res) => res.writeHead(404).end(),
+      'a 500': (res) => res.writeHead(500).end('Internal Server Error'),
+      'a 202': (res) => res.writeHead(202).end(),
+      'a page': (res) => res.writeHead(200, { 'content-type': 'text/html' }).end('<p>Hello'),
+      'a broken socket': (res) => res.destroy(),
+    };
+    for (const [what, answer] of Object.entries(ANSWERS)) {
+      it(`connects when the probe gets ${what}`, async () => {
+        const server = await serverOf(HTTP);
+        server.intercept = (_, res, body) => body?.method === 'server/discover' && !!answer(res);
+        expect(await connect(server.connection)).to.equal(VERSIONS.legacy);
+      });
+    }
+
+    it('connects over SSE when the probe is ignored', async () => {
+      const { url } = await serve('quirky.mjs', 'ignore-probe', '--transport', 'sse');
+      expect(await connect({ url })).to.equal(VERSIONS.legacy);
+    });
+  });
+
+  it('waits for a modern server that is slow to start, and starts it once', async () => {
+    const server = await serverOf({ ...MODERN_STDIO, era: 'both', 'start-ms': 500 });
+    expect(await connect(server.connection)).to.equal(VERSIONS.modern);
+    expect(server.noted('start')).to.have.length(1);
+  });
+
+  it('follows a server that comes back in the other era', async () => {
+    const kind = { ...HTTP };
+    const { server, mcp } = await connected(kind);
+    for (const next of [MODERN_HTTP, { ...HTTP, era: 'legacy' }]) {
+      await server.kill();
+      Object.assign(kind, next);
+      await server.revive();
+      await until(async () => (await versionOf(mcp)) === VERSIONS[next.era]);
+      expect(jsonOf(await mcp.callTool('echo')).tool).to.equal('echo');
+    }
+  });
+
+  describe('when `protocol` is pinned', () => {
+    forEach([MODERN_HTTP, MODERN_WS], (modern) => {
+      for (const protocol of ['legacy', 'modern']) {
+        it(`speaks ${protocol} to a server of both eras`, async () => {
+          const { connection } = await serverOf({ ...modern, era: 'both' });
+          expect(await connect({ ...connection, protocol })).to.equal(VERSIONS[protocol]);
+        });
+      }
+
+      it('fails as legacy, and says what the server speaks', async () => {
+        const error = await failure(connected(modern, { protocol: 'legacy' }));
+        expect(error.code).to.equal('connect');
+        expect(error.message).to.match(/protocol version/i);
+      });
+    });
+
+    forEach([HTTP, SSE, WS], (legacy) => {
+      it('fails as modern, and names the version', async () => {
+        const type = legacy === SSE ? 'sse' : undefined;
+        const error = await failure(connected(legacy, { protocol: 'modern', type }));
+        expect(error.code).to.equal('connect');
+        expect(error.message).to.contain(VERSIONS.modern);
+      });
+    });
+
+    it('sends no probe as legacy', async () => {
+      const { server } = await connected(HTTP, { protocol: 'legacy' });
+      expect(methodsAt(server)).to.eql(['initialize', 'notifications/initialized', 'tools/list']);
+    });
+  });
+});
