@@ -45,7 +45,6 @@ const quirks = {
   'invalid-params-on-probe': (message, reply) =>
     isProbe(message) && reply({ error: { code: -32602, message: 'Invalid request parameters' } }),
   'empty-result-on-probe': (message, reply) => isProbe(message) && reply({ result: {} }),
-  'no-ping': ({ method }) => method === 'ping' && never(),
   'string-ids': (message) => void (message.id &&= String(message.id)),
   'slow-list': async (message) => void (isList(message) && (await delay(Number(value)))),
   'same-cursor': listing(

@@ -35,12 +35,12 @@ export async function createApp({ sdk, era = 'legacy', name = 'sdk', note }) {
   const tools = new Map(
     Object.entries({
       echo,
-      async progress({ steps = 3, delayMs = 0 }, call) {
+      async progress({ steps = 3, delayMs = 0, id }, call) {
         for (let step = 1; step <= steps; step++) {
           await report(call, step, steps);
           if (delayMs) await delay(delayMs, null, { signal: call.signal });
         }
-        return echo({ steps }, call);
+        return echo({ steps, id }, call);
       },
       async hold(args, call) {
         const released = new Promise((resolve) => held.add(resolve));

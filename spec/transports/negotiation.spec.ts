@@ -74,6 +74,16 @@ describe('finding out the protocol era', () => {
     expect(server.noted('start')).to.have.length(1);
   });
 
+  it('is not led to legacy by a credential that was refused at first', async () => {
+    const server = await serverOf({ ...MODERN_HTTP, era: 'both' });
+    server.intercept = (_, res) => !!res.writeHead(401).end();
+    const mcp = open({ connections: { s: server.connection } });
+    await failure(mcp.ready());
+    server.intercept = undefined;
+    await mcp.connection('s').reconnect();
+    expect(await versionOf(mcp)).to.equal(VERSIONS.modern);
+  });
+
   it('follows a server that comes back in the other era', async () => {
     const kind = { ...HTTP };
     const { server, mcp } = await connected(kind);

@@ -1,0 +1,31 @@
+import { expect } from 'chai';
+import { jsonOf } from '../support/servers.js';
+import { ranAt } from '../transports/kinds.js';
+
+/** Makes `count` calls at once. Each must get its own answer, and must have run once. */
+export async function expectEachRunsOnce(mcp, server, count: number) {
+  const ids = Array.from({ length: count }, (_, index) => `call ${index}`);
+  const results = await Promise.all(ids.map((id) => mcp.callTool('echo', { id })));
+  expect(results.map((result) => jsonOf(result).arguments.id)).to.deep.equal(ids);
+  expect(ranAt(server)).to.have.members(ids);
+}
+
+/** Makes a call that must succeed. */
+export async function expectToWork(mcp) {
+  expect(jsonOf(await mcp.callTool('echo')).tool).to.equal('echo');
+}
+
+/** An `intercept` that answers the first `times` calls of tools in its own way. */
+export const onCalls =
+  (answer, times = Infinity) =>
+  (req, res, body) =>
+    body?.method === 'tools/call' && times-- > 0 && (answer(res, body, req), true);
+
+/** Begins an event stream. */
+export const startEvents = (res) => res.writeHead(200, { 'content-type': 'text/event-stream' });
+
+/** The states that the connections have been in, without repeats in a row. */
+export const statesOf = ({ events }) =>
+  events
+    .flatMap(({ status }) => status?.state ?? [])
+    .filter((state, at, all) => state !== all[at - 1]);
