@@ -1,5 +1,4 @@
-import { expect } from 'chai';
-import { catchError, NEVER, of, Subscription } from 'rxjs';
+import { catchError, merge, NEVER, of, Subject, Subscription } from 'rxjs';
 import { Lease } from '../../src/connection/lease.js';
 import { liveness } from '../../src/connection/liveness.js';
 import { marbles } from '../support/marbles.js';
@@ -7,21 +6,28 @@ import { at } from '../support/virtual.js';
 
 /** A fake server's link cannot go silent, so this stands in for a real one. */
 function watch(ping$) {
-  const link = { count: 0, received: () => link.count, ping: () => ping$ };
-  const life = new Subscription();
-  const lease = new Lease({ liveness: link }, { name: 's' }, life);
-  return { link, life, lease, verdict$: liveness(lease, 4).pipe(catchError(() => of('x'))) };
+  const givenUp = new Subject();
+  const link = {
+    count: 0,
+    received: () => link.count,
+    ping: () => ping$,
+    giveUp: (why) => givenUp.error(why),
+  };
+  const lease = new Lease({ liveness: link }, { name: 's' }, new Subscription());
+  return {
+    link,
+    lease,
+    verdict$: merge(givenUp, liveness(lease, 4)).pipe(catchError(() => of('x'))),
+  };
 }
 
 describe('liveness', () => {
-  it('pings after a silence, and ends the session when no answer comes', () => {
-    marbles(({ cold, expectObservable, expectSubscriptions, flush }) => {
+  it('pings after a silence, and gives the link up when no answer comes', () => {
+    marbles(({ cold, expectObservable, expectSubscriptions }) => {
       const ping$ = cold('-');
-      const { verdict$, life } = watch(ping$);
+      const { verdict$ } = watch(ping$);
       expectObservable(verdict$).toBe('--------(x|)');
       expectSubscriptions(ping$.subscriptions).toBe('----^---!');
-      flush();
-      expect(life.closed).to.equal(true);
     });
   });
 
@@ -38,8 +44,8 @@ describe('liveness', () => {
   it('waits for the requests that a busy server already had, but not for later ones', () => {
     marbles(({ cold, expectObservable }) => {
       const { verdict$, lease } = watch(NEVER);
-      lease.use(cold('30ms |')).subscribe();
-      at(10, () => lease.use(NEVER).subscribe());
+      lease.use(() => cold('30ms |')).subscribe();
+      at(10, () => lease.use(() => NEVER).subscribe());
       expectObservable(verdict$).toBe('34ms (x|)');
     });
   });
