@@ -19,10 +19,13 @@ export function scenarios({ smoke }) {
     workload: 'calls',
     transport,
     inFlight,
-    ...pick(transport === 'http' ? { warmUp: 2000, count: 600 } : { warmUp: 12_000, count: 4000 }, {
-      warmUp: 0,
-      count: 64,
-    }),
+    ...pick(
+      transport === 'http' ? { warmUp: 2000, count: 600 } : { warmUp: 20_000, count: 10_000 },
+      {
+        warmUp: 0,
+        count: 64,
+      },
+    ),
   });
 
   const notifications = (kind, transport, clients) => ({

@@ -45,14 +45,15 @@ function figures(cells, metric) {
   return rows.length > 0 && `## ${METRICS[metric].title}\n\n${table(head, rows)}`;
 }
 
-function verdict({ a, b, factor, metrics, min = -Infinity, max = Infinity, text }) {
+function verdict({ a, b, factor, limits, text }) {
   if (!measured(a, 'cpu') || !measured(b, 'cpu')) return ['', '', '', '', 'not measured'];
   const show = (metric) => {
     const { value, rounds } = ratio(a, b, metric, factor);
     const [low, high] = [Math.min(...rounds), Math.max(...rounds)].map(times);
     return low === high ? times(value) : `${times(value)} (${low}–${high})`;
   };
-  const missed = metrics.filter((metric) => {
+  const missed = Object.keys(limits).filter((metric) => {
+    const { min = -Infinity, max = Infinity } = limits[metric];
     const { value } = ratio(a, b, metric, factor);
     return !(value >= min && value <= max);
   });
@@ -60,7 +61,7 @@ function verdict({ a, b, factor, metrics, min = -Infinity, max = Infinity, text 
     text,
     show('cpu'),
     show('wall'),
-    metrics.includes('memory') ? show('memory') : '',
+    limits.memory ? show('memory') : '',
     missed.length === 0 ? 'yes' : `**no** (${missed.join(', ').replace('cpu', 'CPU')})`,
   ];
 }

@@ -30,6 +30,7 @@ function createSeries(work, newProcessEachRound) {
     try {
       return await action();
     } catch (error) {
+      console.error(`${work.client} failed: ${error.message}`);
       Object.assign(series, { error: error.message, samples: [] });
       await series.stop();
       return undefined;

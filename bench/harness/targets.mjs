@@ -1,10 +1,12 @@
 // A target's `compare` takes the series of one scenario in one era and gives its comparisons:
-// `a / b`, times `factor`, must be at least `min` or at most `max` in each of `metrics`.
+// `a / b`, times `factor`, must be at least `min` or at most `max` in each metric of `limits`.
 import { CLIENTS } from '../clients/index.mjs';
 import { medianOf } from './stats.mjs';
 
 /** How much more a unit of work may cost at the next size up, for growth to count as linear. */
 const LINEAR_MARGIN = 1.5;
+/** The same for memory. A peak depends on when garbage is collected: the floor's own nears this. */
+const LINEAR_MEMORY_MARGIN = 2;
 /** How much more a call may cost, for the cost to count as the same. */
 const SAME_MARGIN = 1.2;
 /** A peer that costs this much more than the fastest one is no candidate for its place. */
@@ -26,7 +28,7 @@ export const timesFastestPeer = (min) => ({
     medianOf(series, 'cpu') <= OUT_OF_REACH * medianOf(fastestPeer(all), 'cpu'),
   compare(all) {
     const [a, [b]] = [fastestPeer(all), of(all, 'rxmcp')];
-    return [{ a, b, min, metrics: ['cpu'], text: against(a) }];
+    return [{ a, b, limits: { cpu: { min } }, text: against(a) }];
   },
 });
 
@@ -35,7 +37,7 @@ export const timesSdk2 = (min) => ({
   needs: ({ client }) => client === 'sdk2',
   compare(all) {
     const [[a], [b]] = [of(all, 'sdk2'), of(all, 'rxmcp')];
-    return [{ a, b, min, metrics: ['cpu'], text: against(a) }];
+    return [{ a, b, limits: { cpu: { min } }, text: against(a) }];
   },
 });
 
@@ -44,30 +46,28 @@ export const withinSdk2 = (max) => ({
   needs: ({ client }) => client === 'sdk2',
   compare(all) {
     const [[a], [b]] = [of(all, 'rxmcp'), of(all, 'sdk2')];
-    return [{ a, b, max, metrics: ['cpu', 'memory'], text: 'rxmcp ÷ SDK 2.x' }];
+    return [{ a, b, limits: { cpu: { max }, memory: { max } }, text: 'rxmcp ÷ SDK 2.x' }];
   },
 });
 
 /** Compares rxmcp with itself, each size with the one below. */
-const bySize = (text, limits) => ({
+const bySize = (text, describe) => ({
   text,
   needs: () => false,
   compare(all) {
     const ours = of(all, 'rxmcp');
-    return ours.slice(1).map((a, i) => ({ a, b: ours[i], ...limits(a.work, ours[i].work) }));
+    return ours.slice(1).map((a, i) => ({ a, b: ours[i], ...describe(a.work, ours[i].work) }));
   },
 });
 
 export const linearIn = (key, unit) =>
-  bySize(`linear (≤ ${LINEAR_MARGIN}×)`, (large, small) => ({
-    max: LINEAR_MARGIN,
-    metrics: ['cpu', 'memory'],
+  bySize(`linear (CPU ≤ ${LINEAR_MARGIN}×, memory ≤ ${LINEAR_MEMORY_MARGIN}×)`, (large, small) => ({
+    limits: { cpu: { max: LINEAR_MARGIN }, memory: { max: LINEAR_MEMORY_MARGIN } },
     factor: small[key] / large[key],
     text: `per ${unit}, ${large.label} ÷ ${small.label}`,
   }));
 
 export const sameCost = bySize(`the same (≤ ${SAME_MARGIN}×)`, (large, small) => ({
-  max: SAME_MARGIN,
-  metrics: ['cpu'],
+  limits: { cpu: { max: SAME_MARGIN } },
   text: `${large.label} ÷ ${small.label}`,
 }));
