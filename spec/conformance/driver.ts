@@ -47,18 +47,16 @@ const server = mcp.connection('suite');
 
 let signIns = 0;
 
-/** Runs a step, and again each time that the user has had to sign in for it. */
-async function signedIn<T>(step: () => Promise<T>): Promise<T> {
-  try {
-    return await step();
-  } catch (error) {
-    const asked = error instanceof McpClientError && error.code === 'unauthorized';
-    if (!asked || user.pages.length === 0 || ++signIns > MAX_SIGN_INS) throw error;
-    const callback = await user.signIn();
-    await signedIn(() => server.finishAuth(callback));
-    return signedIn(step);
-  }
+/** Has the user sign in if the error asks for that, and again if the new connection is refused too. */
+async function signIn(error: unknown): Promise<void> {
+  const asked = error instanceof McpClientError && error.code === 'unauthorized';
+  if (!asked || user.pages.length === 0 || ++signIns > MAX_SIGN_INS) throw error;
+  await server.finishAuth(await user.signIn()).catch(signIn);
 }
+
+/** Runs a step, and again each time that the user has had to sign in for it. */
+const signedIn = (step: () => Promise<unknown>): Promise<unknown> =>
+  step().catch((error) => signIn(error).then(() => signedIn(step)));
 
 const sampleCall = ({ name, definition }: SyncTool) => ({
   name,
