@@ -1,4 +1,12 @@
+/**
+ * The clients, the operators and the handlers.
+ *
+ * @module rxmcp
+ */
 export type { McpAsyncClient, McpConnection, ToolCaller, ToolSource } from './client/asyncApi.js';
+export { createAsyncClient } from './client/createAsyncClient.js';
+export { createClient } from './client/createClient.js';
+export { createSyncClient } from './client/createSyncClient.js';
 export type {
   ClientOptions,
   ConnectionConfig,
@@ -21,6 +29,14 @@ export type {
   SyncToolCaller,
   SyncToolSource,
 } from './client/syncApi.js';
+export type {
+  SyncToolCallback,
+  SyncToolCallbackProvider,
+  ToolCallback,
+  ToolCallbackProvider,
+  ToolDefinition,
+} from './client/toolCallbacks.js';
+export type { ReconnectOptions } from './connection/backoff.js';
 export type { Answer, Cancellation } from './core/answer.js';
 export { McpClientError, type McpErrorCode } from './core/errors.js';
 export type {
@@ -47,20 +63,6 @@ export {
   type ToolFilter,
   type ToolOperator,
 } from './core/tool.js';
-export { filterTools } from './operators/filterTools.js';
-export { interceptCalls, type CallInterceptor } from './operators/interceptCalls.js';
-export * from './operators/policies.js';
-export { createAsyncClient } from './client/createAsyncClient.js';
-export { createClient } from './client/createClient.js';
-export { createSyncClient } from './client/createSyncClient.js';
-export type {
-  SyncToolCallback,
-  SyncToolCallbackProvider,
-  ToolCallback,
-  ToolCallbackProvider,
-  ToolDefinition,
-} from './client/toolCallbacks.js';
-export type { ReconnectOptions } from './connection/backoff.js';
 export {
   McpElicitation,
   McpLogging,
@@ -96,6 +98,18 @@ export {
   noOpConverter,
   pickKeys,
 } from './operators/converters.js';
+export { decodeResult, type Decoded, type ResultCodec } from './operators/decodeResult.js';
+export { filterTools } from './operators/filterTools.js';
+export { interceptCalls, type CallInterceptor } from './operators/interceptCalls.js';
+export { limitConcurrency, type LimitConcurrencyOptions } from './operators/limitConcurrency.js';
+export { limitResult, type LimitResultOptions } from './operators/limitResult.js';
+export { localTool, type LocalCall, type LocalToolOptions } from './operators/localTool.js';
+export { portableNames } from './operators/portableNames.js';
+export { portableSchemas } from './operators/portableSchemas.js';
 export { defaultPrefixGenerator, noPrefix, serverPrefix } from './operators/prefixGenerators.js';
 export { prefixTools } from './operators/prefixTools.js';
+export { requireApproval } from './operators/requireApproval.js';
+export { retryCalls, type RetryCallsOptions } from './operators/retryCalls.js';
+export { validateArguments } from './operators/validateArguments.js';
+export { withTools } from './operators/withTools.js';
 export type { HeaderSource } from './transports/link.js';

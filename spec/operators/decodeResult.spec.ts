@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import * as t from 'io-ts';
 import { lastValueFrom, of } from 'rxjs';
 import { z } from 'zod';
-import { decodeResult } from '../../src/operators/policies.js';
+import { decodeResult } from '../../src/index.js';
 import { textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { errorOf } from './policyKit.js';

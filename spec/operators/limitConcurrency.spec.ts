@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { concat, count, defer, last, lastValueFrom, map, merge, of, range } from 'rxjs';
 import { mergeMap, Subject, take, takeUntil, tap, timer } from 'rxjs';
-import { limitConcurrency } from '../../src/operators/policies.js';
+import { limitConcurrency } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { briefly, errorOf, through } from './policyKit.js';

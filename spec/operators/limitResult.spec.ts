@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { of } from 'rxjs';
 import { resultText } from '../../src/core/resultText.js';
-import { limitResult } from '../../src/operators/policies.js';
+import { limitResult } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { briefly, resultOf, through } from './policyKit.js';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { map } from 'rxjs';
-import { portableNames } from '../../src/operators/policies.js';
+import { portableNames } from '../../src/index.js';
 import { fakeTool } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { resultOf, through } from './policyKit.js';

@@ -4,7 +4,7 @@ import { map } from 'rxjs';
 import { z } from 'zod';
 import { schemaMismatch } from '../../src/core/jsonSchema.js';
 import { routeWarnings } from '../../src/core/warnings.js';
-import { portableSchemas } from '../../src/operators/policies.js';
+import { portableSchemas } from '../../src/index.js';
 import { fakeTool } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { resultOf, through } from './policyKit.js';

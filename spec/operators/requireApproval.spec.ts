@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { EMPTY, NEVER, of, throwError } from 'rxjs';
-import { requireApproval } from '../../src/operators/policies.js';
+import { requireApproval } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { briefly, errorOf, resultOf, through } from './policyKit.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { McpClientError } from '../../src/core/errors.js';
-import { retryCalls } from '../../src/operators/policies.js';
+import { retryCalls } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { briefly, through } from './policyKit.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { validateArguments } from '../../src/operators/policies.js';
+import { validateArguments } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { briefly, errorOf, resultOf, through } from './policyKit.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { map, pipe } from 'rxjs';
-import { localTool, requireApproval, withTools } from '../../src/operators/policies.js';
+import { localTool, requireApproval, withTools } from '../../src/index.js';
 import { fakeTool } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { errorOf, through } from './policyKit.js';

@@ -1,3 +1,8 @@
+/**
+ * Tools for the AI SDK.
+ *
+ * @module rxmcp/ai-sdk
+ */
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { dynamicTool, jsonSchema, type JSONSchema7, type ToolSet } from 'ai';
 import type { SyncToolSource, ToolSource } from '../index.js';

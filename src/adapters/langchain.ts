@@ -1,3 +1,8 @@
+/**
+ * Tools for LangChain.
+ *
+ * @module rxmcp/langchain
+ */
 import { ToolMessage } from '@langchain/core/messages';
 import { DynamicStructuredTool, type ToolRunnableConfig } from '@langchain/core/tools';
 import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';

@@ -1,3 +1,8 @@
+/**
+ * Tools for LlamaIndex.
+ *
+ * @module rxmcp/llamaindex
+ */
 import type { JSONValue } from '@llamaindex/core/global';
 import type { BaseToolWithCall } from '@llamaindex/core/llms';
 import type { CallToolResult } from '@modelcontextprotocol/client';

@@ -1,3 +1,8 @@
+/**
+ * Tools for the OpenAI Agents SDK.
+ *
+ * @module rxmcp/openai-agents
+ */
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { tool, type Tool } from '@openai/agents';
 import type { SyncToolSource, ToolSource } from '../index.js';

@@ -8,6 +8,7 @@ import { readWith } from './readWith.js';
 export interface AiSdkLanguageModel {
   readonly specificationVersion: 'v2' | 'v3' | 'v4';
   readonly modelId: string;
+  /** Starts one request. */
   doStream(options: never): PromiseLike<{ readonly stream: unknown }>;
 }
 

@@ -15,10 +15,14 @@ export function askModel(model: ChatModel, request: ModelRequest): Observable<Mo
 
 function modelError(name: string, cause: unknown): McpClientError {
   const { status, statusCode } = asObject(cause) ?? {};
-  // Backends quote the key that they refuse.
-  const reason =
-    (status ?? statusCode) === 401 ? 'its API key was refused (401). Check it.' : reasonOf(cause);
-  return new McpClientError('model', `The model "${name}" failed: ${reason}`, { cause });
+  // Backends quote the key that they refuse, so neither their words nor their error is passed on.
+  if ((status ?? statusCode) === 401) {
+    return new McpClientError(
+      'model',
+      `The model "${name}" failed: its API key was refused (401). Check it.`,
+    );
+  }
+  return new McpClientError('model', `The model "${name}" failed: ${reasonOf(cause)}`, { cause });
 }
 
 /** A model's reply, put together. */

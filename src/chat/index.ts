@@ -1,3 +1,8 @@
+/**
+ * A chat loop that puts tools in a model's hands.
+ *
+ * @module rxmcp/chat
+ */
 export { aiSdkModel, type AiSdkLanguageModel } from './aiSdkModel.js';
 export { createChatClient } from './createChatClient.js';
 export type {

@@ -10,6 +10,7 @@ export interface OpenAiClient {
   readonly baseURL?: string;
   readonly chat: {
     readonly completions: {
+      /** Starts one request. */
       create(body: never, options: { signal: AbortSignal }): PromiseLike<unknown>;
     };
   };

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import {
-  asapScheduler,
+  asyncScheduler,
   catchError,
   concatWith,
   defer,
@@ -87,7 +87,7 @@ export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEven
     catchError((error: unknown) => {
       const failure = failureOf(call, error);
       // A closing client fails its calls first. Let it finish, and so end the chat, before a new round starts.
-      return failure.code === 'closed' ? scheduled([failure], asapScheduler) : of(failure);
+      return failure.code === 'closed' ? scheduled([failure], asyncScheduler) : of(failure);
     }),
     startWith<ChatEvent>({ type: 'tool-call', id, name, arguments: call.arguments }),
   );

@@ -63,9 +63,11 @@ export interface McpConnection extends ToolCaller {
   readonly prompts$: Observable<readonly Prompt[]>;
   /** The roots that this server is given. */
   readonly roots$: Observable<readonly Root[]>;
+  /** Reads a resource once. */
   readResource(uri: string, options?: RequestOptions): Observable<ReadResourceResult>;
   /** Emits the contents now, after each update and after each reconnect. The last unsubscribe ends the subscription at the server. */
   watchResource(uri: string): Observable<ReadResourceResult>;
+  /** Has the server fill in one of its prompts. */
   getPrompt(
     name: string,
     args?: Readonly<Record<string, string>>,

@@ -1,6 +1,6 @@
 import {
   concatMap,
-  connectable,
+  defer,
   distinctUntilChanged,
   EMPTY,
   filter,
@@ -16,6 +16,7 @@ import {
   type Observable,
 } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
+import type { Features } from '../connection/features.js';
 import { McpClientError } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import type { ListKind } from '../core/session.js';
@@ -31,15 +32,14 @@ import type { SourceScope } from './toolSource.js';
 
 /** Starts the work now, and keeps its outcome for whoever asks. */
 function command(work$: Observable<unknown>): Observable<void> {
-  const outcome$ = connectable(
-    work$.pipe(
+  const outcome = new ReplaySubject<void>(1);
+  work$
+    .pipe(
       take(1),
       map(() => undefined),
-    ),
-    { connector: () => new ReplaySubject<undefined>(1), resetOnDisconnect: false },
-  );
-  outcome$.connect();
-  return outcome$;
+    )
+    .subscribe(outcome);
+  return outcome.asObservable();
 }
 
 /** Connects anew, and emits or errors with the outcome of the first attempt. */
@@ -76,6 +76,11 @@ export function connectionHandle(
   );
   const once = <T>(use: (server: Server) => Observable<T>) =>
     server$.pipe(concatMap(use), takeUntil(closing$));
+  const ask: Features['ask'] = (method, params, options = {}) =>
+    defer(() => {
+      const traced = scope.tracker.trace(options);
+      return once(({ features }) => features.ask(method, params, traced));
+    });
   const live = <T>(use: (server: Server) => Observable<T>, whileRemoved$: Observable<T> = EMPTY) =>
     server$.pipe(
       switchMap(() => registry.servers$),
@@ -107,15 +112,11 @@ export function connectionHandle(
     resourceTemplates$: list('resourceTemplates'),
     prompts$: list('prompts'),
     roots$: live(({ connection }) => connection.roots.list$),
-    readResource: (uri, options) =>
-      once(({ features }) => features.ask('resources/read', { uri }, options)),
+    readResource: (uri, options) => ask('resources/read', { uri }, options),
     watchResource: (uri) => live(({ features }) => features.watch(uri)),
     getPrompt: (prompt, args, options) =>
-      once(({ features }) =>
-        features.ask('prompts/get', { name: prompt, arguments: args }, options),
-      ),
-    complete: (params, options) =>
-      once(({ features }) => features.ask('completion/complete', params, options)),
+      ask('prompts/get', { name: prompt, arguments: args }, options),
+    complete: (params, options) => ask('completion/complete', params, options),
 
     setRoots: (roots) =>
       command(
@@ -140,15 +141,22 @@ export function connectionHandle(
     reconnect: () => command(once(({ connection }) => restart(connection))),
     finishAuth: (callback) =>
       command(
-        once(({ connection }) => {
-          const { finishAuth } = connection.setup.connector;
-          if (!finishAuth)
-            throw new Fault(name, 'config', 'has no authProvider, so it has no sign-in to finish.');
-          return finishAuth(callback, connection.host()).pipe(
-            connection.limit('the token request'),
+        once(({ connection }) =>
+          connection.setup.connector$.pipe(
+            concatMap(({ finishAuth }) => {
+              if (finishAuth)
+                return finishAuth(callback, connection.host()).pipe(
+                  connection.limit('the token request'),
+                );
+              throw new Fault(
+                name,
+                'config',
+                'has no authProvider, so it has no sign-in to finish.',
+              );
+            }),
             concatMap(() => restart(connection)),
-          );
-        }),
+          ),
+        ),
       ),
   };
 }

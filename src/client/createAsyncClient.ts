@@ -1,14 +1,18 @@
+import { platform } from '#platform';
 import {
   concatMap,
   defer,
   filter,
   first,
   firstValueFrom,
+  identity,
   map,
   ReplaySubject,
   takeUntil,
+  tap,
   type Observable,
 } from 'rxjs';
+import { IN_CONTEXT } from '../core/carried.js';
 import { closedError, messageOf } from '../core/errors.js';
 import type { ClientStatus } from '../core/events.js';
 import type { McpTool } from '../core/tool.js';
@@ -27,7 +31,7 @@ import { Registry } from './registry.js';
 import type { Server } from './server.js';
 import { toolEvents } from './toolEvents.js';
 import { toolSource, type SourceScope } from './toolSource.js';
-import { trackCalls } from './trackCalls.js';
+import { CallTracker } from './trackCalls.js';
 
 type Tools = readonly McpTool[];
 
@@ -75,28 +79,39 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
   options.warnings?.forEach(bus.warn);
   const registry = new Registry(options, bus);
 
+  bus.events$.subscribe((event) => registry.get(event.connection)?.hear(event));
+
   const closing = new ReplaySubject<never>(1);
   const closed = new ReplaySubject<void>(1);
   const status = new ReplaySubject<ClientStatus>(1);
   const discovered = new ReplaySubject<Tools>(1);
   const allowed = new ReplaySubject<Tools>(1);
   const tools = new ReplaySubject<Tools>(1);
-  let callCount = 0;
+  let present: Tools | undefined;
+  const capture = options.openTelemetry && platform.captureContext;
+  const tracker = new CallTracker(
+    capture ? (given) => ({ [IN_CONTEXT]: capture(), ...given }) : identity,
+  );
   const scope: SourceScope = {
     registry,
+    tracker,
     closing$: closing,
     closed$: closed,
     status$: status.asObservable(),
     toolCallbacks: options.toolCallbacks ?? true,
     warn: bus.warn,
-    nextCallId: () => ++callCount,
   };
 
   // The converter is applied first, so it runs last.
   const policy = [convertContext(metaConverter), prefixTools(prefixGenerator), ...operators];
   if (toolFilter) policy.unshift(filterTools(toolFilter));
   applyPolicy(discovered, policy, bus.warn).pipe(takeUntil(closed)).subscribe(allowed);
-  allowed.pipe(trackCalls(scope, bus.emit)).subscribe(tools);
+  allowed
+    .pipe(
+      tracker.track(bus.emit),
+      tap((latest) => (present = latest)),
+    )
+    .subscribe(tools);
   tools
     .pipe(toolEvents())
     .subscribe({ next: bus.emit, error: (error: unknown) => bus.warn(messageOf(error)) });
@@ -122,6 +137,7 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
     if (released) return released;
     // Set first, since a subscriber may react to what follows by closing again.
     released = Promise.resolve().then(() => registry.released());
+    tracker.close();
     closing.error(closedError());
     closed.next();
     status.subscribe({ complete: () => bus.close() });
@@ -132,10 +148,16 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
   return {
     type: 'ASYNC',
     ...toolSource(
-      { untracked$: onUse(allowed), tools$, events$: bus.events$, emit: bus.emit },
+      {
+        untracked$: onUse(allowed),
+        tools$,
+        present: () => present,
+        events$: bus.events$,
+        emit: bus.emit,
+      },
       scope,
     ),
-    discoveredTools$: onUse(discovered).pipe(trackCalls(scope, bus.emit)),
+    discoveredTools$: onUse(discovered).pipe(tracker.track(bus.emit)),
     logs$: bus.events$.pipe(filter((event) => event.type === 'log')),
     progress$: bus.events$.pipe(filter((event) => event.type === 'progress')),
     connection: (name) => {

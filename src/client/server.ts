@@ -1,16 +1,9 @@
 import {
-  BehaviorSubject,
   defer,
   distinctUntilChanged,
-  EMPTY,
-  filter,
   map,
-  merge,
-  mergeMap,
   ReplaySubject,
-  Subject,
-  switchMap,
-  takeUntil,
+  Subscription,
   type Observable,
 } from 'rxjs';
 import type { Tool } from '@modelcontextprotocol/client';
@@ -18,8 +11,10 @@ import { Connection } from '../connection/connection.js';
 import { Features } from '../connection/features.js';
 import { ToolCalls } from '../connection/toolCalls.js';
 import type { McpClientError } from '../core/errors.js';
+import type { CallProgressEvent, LogEvent, McpEvent } from '../core/events.js';
 import type { ConnectionInfo, McpTool } from '../core/tool.js';
 import { memoize } from '../core/values.js';
+import type { HandlerKind } from '../handlers/handler.js';
 import type { EventBus } from './eventBus.js';
 import type { ClientSetup } from './toSetup.js';
 
@@ -30,18 +25,18 @@ export class Server {
   readonly calls: ToolCalls;
   /** Its tools, before any policy. */
   readonly tools$ = new ReplaySubject<readonly McpTool[]>(1);
-  readonly #setup: BehaviorSubject<ClientSetup>;
-  readonly #closed = new Subject<void>();
+  #attached = new Subscription();
+  #listeners: { log?: (event: LogEvent) => void; progress?: (event: CallProgressEvent) => void } =
+    {};
 
   /** @param successor - Gives the server that now has this name, so that a tool outlives the removal and return of its entry. */
   constructor(
     name: string,
-    setup: ClientSetup,
+    public setup: ClientSetup,
     bus: EventBus,
     successor: () => Server | undefined,
   ) {
     const connection = (this.connection = new Connection(name, setup, bus.emit));
-    this.#setup = new BehaviorSubject(setup);
     this.features = new Features(connection);
     this.calls = new ToolCalls(connection);
 
@@ -65,54 +60,52 @@ export class Server {
     connection.status$.subscribe((status) =>
       bus.emit({ type: 'status', connection: name, status }),
     );
-    this.#setup
-      .pipe(
-        switchMap((current) => this.#background(current, bus)),
-        takeUntil(this.#closed),
-      )
-      .subscribe();
-  }
-
-  get setup(): ClientSetup {
-    return this.#setup.value;
+    this.#attach(setup);
   }
 
   /** Takes the entry's latest setup. Only a changed one reconnects. */
   configure(setup: ClientSetup): void {
     if (setup === this.setup) return;
-    this.#setup.next(setup);
+    this.setup = setup;
+    this.#attach(setup);
     this.connection.configure(setup);
   }
 
   close(why: McpClientError): void {
-    this.#closed.next();
+    this.#attached.unsubscribe();
+    this.#listeners = {};
     this.connection.close(why);
   }
 
-  /** Runs the notification handlers, and a fake's scripts. */
-  #background({ handlers, fake }: ClientSetup, { events$ }: EventBus): Observable<never> {
+  /** Takes one of the client's events about this server. */
+  hear(event: McpEvent): void {
+    if (event.type === 'log') this.#listeners.log?.(event);
+    else if (event.type === 'progress') this.#listeners.progress?.(event);
+  }
+
+  /** Sets a setup's notification handlers to work, and a fake's scripts, in place of the last one's. */
+  #attach({ handlers, fake }: ClientSetup): void {
     const { connection, features } = this;
-    const warn = (message: string) => connection.warn(message);
-    const feed = <T>(
-      payloads$: Observable<T>,
-      notify?: (payload: T, info: ConnectionInfo) => Observable<never>,
-    ) =>
-      notify
-        ? payloads$.pipe(
-            mergeMap((payload) => connection.withInfo((info) => notify(payload, info))),
-          )
-        : EMPTY;
-    const own$ = events$.pipe(filter((event) => event.connection === connection.name));
-    return merge(
-      fake?.scripts$ ?? EMPTY,
-      feed(own$.pipe(filter((event) => event.type === 'log')), handlers.notifier('logging', warn)),
-      feed(
-        own$.pipe(filter((event) => event.type === 'progress')),
-        handlers.notifier('progress', warn),
-      ),
-      feed(features.changes('tools'), handlers.notifier('toolListChanged', warn)),
-      feed(features.changes('resources'), handlers.notifier('resourceListChanged', warn)),
-      feed(features.changes('prompts'), handlers.notifier('promptListChanged', warn)),
-    );
+    this.#attached.unsubscribe();
+    const life = (this.#attached = new Subscription());
+    const listener = <K extends Exclude<HandlerKind, 'sampling' | 'elicitation'>>(kind: K) => {
+      const notify = handlers.notifier(kind, life, (message) => connection.warn(message));
+      return (
+        notify &&
+        ((payload: Parameters<typeof notify>[0]) => {
+          const { info } = connection;
+          if (info) notify(payload, info);
+          else life.add(connection.firstInfo$.subscribe((first) => notify(payload, first)));
+        })
+      );
+    };
+    const follow = <T>(changes$: Observable<T>, listen?: (list: T) => void) =>
+      listen && life.add(changes$.subscribe(listen));
+
+    this.#listeners = { log: listener('logging'), progress: listener('progress') };
+    follow(features.changes('tools'), listener('toolListChanged'));
+    follow(features.changes('resources'), listener('resourceListChanged'));
+    follow(features.changes('prompts'), listener('promptListChanged'));
+    life.add(fake?.scripts$.subscribe());
   }
 }

@@ -24,11 +24,13 @@ import type { SyncToolCallbackProvider } from './toolCallbacks.js';
 
 /** Settings for one call on the sync facade. */
 export interface SyncCallOptions extends CallOptions {
+  /** Called for each progress event, all before the result. */
   readonly onProgress?: (progress: CallProgress) => void;
 }
 
 /** A {@link McpTool} that is called for a promise. */
 export interface SyncTool extends Omit<McpTool, 'invoke'> {
+  /** Calls this tool. A result with `isError` is a result. */
   call(args?: object, options?: SyncCallOptions): Promise<CallToolResult>;
 }
 
@@ -36,6 +38,7 @@ export interface SyncTool extends Omit<McpTool, 'invoke'> {
 export interface SyncToolCaller {
   /** The present list. It waits for the first catalog. */
   tools(): Promise<readonly SyncTool[]>;
+  /** Calls a tool by name. A result with `isError` is a result. */
   callTool(name: string, args?: object, options?: SyncCallOptions): Promise<CallToolResult>;
 }
 
@@ -45,17 +48,24 @@ export interface SyncToolSource extends SyncToolCaller {
   readonly async: ToolSource;
   /** Absent with `toolCallbacks: false`. */
   readonly toolCallbackProvider?: SyncToolCallbackProvider;
+  /** A share of these tools on the same connections, with nothing to close. */
   view(...operators: ToolOperator[]): SyncToolSource;
 }
 
 /** A {@link McpConnection}, as promises. */
 export interface SyncConnection extends SyncToolCaller {
   readonly name: string;
+  /** The latest handshake. It waits for the first. */
   info(): Promise<ConnectionInfo>;
+  /** The present value of {@link McpConnection.resources$}. */
   resources(): Promise<readonly Resource[]>;
+  /** The present value of {@link McpConnection.resourceTemplates$}. */
   resourceTemplates(): Promise<readonly ResourceTemplateType[]>;
+  /** The present value of {@link McpConnection.prompts$}. */
   prompts(): Promise<readonly Prompt[]>;
+  /** The present value of {@link McpConnection.roots$}. */
   roots(): Promise<readonly Root[]>;
+  /** See {@link McpConnection.readResource}. */
   readResource(uri: string, options?: RequestOptions): Promise<ReadResourceResult>;
   /** Calls `listener` with the contents, now and after each update. Resolves when `signal` aborts or the client closes. */
   watchResource(
@@ -63,15 +73,21 @@ export interface SyncConnection extends SyncToolCaller {
     listener: (contents: ReadResourceResult) => void,
     options?: { readonly signal?: AbortSignal },
   ): Promise<void>;
+  /** See {@link McpConnection.getPrompt}. */
   getPrompt(
     name: string,
     args?: Readonly<Record<string, string>>,
     options?: RequestOptions,
   ): Promise<GetPromptResult>;
+  /** See {@link McpConnection.complete}. */
   complete(params: CompleteRequestParams, options?: RequestOptions): Promise<CompleteResult>;
+  /** See {@link McpConnection.setRoots}. */
   setRoots(roots: readonly Root[]): Promise<void>;
+  /** See {@link McpConnection.setLogLevel}. */
   setLogLevel(level: LoggingLevel): Promise<void>;
+  /** See {@link McpConnection.reconnect}. */
   reconnect(): Promise<void>;
+  /** See {@link McpConnection.finishAuth}. */
   finishAuth(callback: URLSearchParams | string): Promise<void>;
 }
 
@@ -81,6 +97,7 @@ export interface McpSyncClient extends SyncToolSource, AsyncDisposable {
   readonly async: McpAsyncClient;
   /** Each connection's status at this moment. */
   status(): ClientStatus;
+  /** See {@link McpAsyncClient.connection}. */
   connection(name: string): SyncConnection;
   /** See {@link McpAsyncClient.ready}. */
   ready(): Promise<void>;

@@ -1,11 +1,12 @@
+import { loadSdk } from '#sdk';
 import type { Root } from '@modelcontextprotocol/client';
-import { isObservable, of, tap, type Observable } from 'rxjs';
+import { defer, isObservable, map, of, tap, type Observable } from 'rxjs';
 import { DEFAULT_RECONNECT, type ReconnectPolicy } from '../connection/backoff.js';
 import type { Setup } from '../connection/setup.js';
 import { McpClientError, messageOf } from '../core/errors.js';
 import type { Fake } from '../core/fake.js';
+import type { Connector } from '../core/session.js';
 import { handlersIn, HandlerSet } from '../handlers/handlerSet.js';
-import { sdkConnector } from '../session/sdkConnector.js';
 import { check } from './checkOptions.js';
 import type { ClientOptions, ConnectionConfig, ConnectionSpec } from './options.js';
 
@@ -101,11 +102,19 @@ export function toSetup(
     openTelemetry,
     onClosing,
   };
+  let connector: Connector | undefined;
   return {
     config,
     fake,
     handlers: handlerSet,
-    connector: fake ?? sdkConnector(name, spec, spec.protocol ?? 'auto', settings),
+    connector$: fake
+      ? of(fake)
+      : defer(loadSdk).pipe(
+          map(
+            ({ sdkConnector }) =>
+              (connector ??= sdkConnector(name, spec, spec.protocol ?? 'auto', settings)),
+          ),
+        ),
     clientInfo: { name: options.name ?? 'rxmcp', version: options.version ?? '1.0.0', title: name },
     requestTimeoutMs: spec.requestTimeoutMs,
     maxCallMs: spec.maxCallMs,

@@ -30,11 +30,13 @@ export interface ToolCallbackProvider {
 /** A {@link ToolCallback} that is called for a promise. */
 export interface SyncToolCallback {
   readonly definition: ToolDefinition;
+  /** See {@link ToolCallback.call}. */
   call(jsonText?: string | null, context?: ToolContext): Promise<string>;
 }
 
 /** A {@link ToolCallbackProvider}, as promises. */
 export interface SyncToolCallbackProvider {
+  /** The callbacks of the present catalog. */
   getToolCallbacks(): Promise<readonly SyncToolCallback[]>;
 }
 

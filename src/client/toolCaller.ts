@@ -2,29 +2,28 @@ import {
   asyncScheduler,
   concatMap,
   defer,
-  filter,
-  identity,
   map,
+  merge,
+  Observable,
   take,
-  takeUntil,
-  throwError,
   throwIfEmpty,
-  timeout,
-  type Observable,
   type OperatorFunction,
 } from 'rxjs';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { abortOn } from '../core/abortOn.js';
 import { closedError, McpClientError } from '../core/errors.js';
-import { MAX_TIMER_MS, WAITED_MS } from '../core/time.js';
+import { WAITED_MS } from '../core/carried.js';
+import { after } from '../core/time.js';
 import type { CallEvent, CallOptions, McpTool } from '../core/tool.js';
 import { excerpt, findByName } from '../core/values.js';
 import type { ToolCaller } from './asyncApi.js';
 import type { Registry } from './registry.js';
+import type { CallTracker } from './trackCalls.js';
 
 /** What a caller needs of its client. */
 export interface CallerScope {
   readonly registry: Registry;
+  readonly tracker: CallTracker;
   /** Errors with `closed`, when the client closes or if it has. */
   readonly closing$: Observable<never>;
 }
@@ -43,42 +42,66 @@ function unknownTool(name: string, { servers }: Registry): McpClientError {
   );
 }
 
-/** A call's own `timeoutMs` also bounds its wait for the first catalog. */
-function boundWait<T>(name: string, { timeoutMs = Infinity }: CallOptions) {
-  const error = () =>
-    new McpClientError(
-      'timeout',
-      `The call of "${name}" waited ${timeoutMs} ms for the first catalog.`,
-    );
-  return timeoutMs > 0 && timeoutMs <= MAX_TIMER_MS
-    ? timeout<T, Observable<never>>({ first: timeoutMs, with: () => throwError(error) })
-    : identity;
+/** Errors when a call's own `timeoutMs` has gone on waiting for the first catalog. */
+function waitedTooLong(name: string, { timeoutMs = 0 }: CallOptions): Observable<never> {
+  return after(timeoutMs > 0 ? timeoutMs : Infinity).pipe(
+    map(() => {
+      throw new McpClientError(
+        'timeout',
+        `The call of "${name}" waited ${timeoutMs} ms for the first catalog.`,
+      );
+    }),
+  );
 }
 
-/** Calls by name, each resolved against the catalog of the moment at which it is subscribed. */
+/**
+ * Calls by name, each resolved against the catalog of the moment at which it is subscribed.
+ *
+ * @param present - Gives that catalog where it is at hand, which spares a call a subscription to `tools$`.
+ */
 export function toolCaller(
   tools$: Observable<readonly McpTool[]>,
-  { registry, closing$ }: CallerScope,
+  { registry, closing$, tracker }: CallerScope,
+  present?: () => readonly McpTool[] | undefined,
 ): ToolCaller {
+  const invoke = (
+    tools: readonly McpTool[],
+    name: string,
+    args: object | undefined,
+    options: CallOptions,
+  ) => {
+    const tool = findByName(tools, name);
+    if (!tool) throw unknownTool(name, registry);
+    return tool.invoke(args, options);
+  };
+
+  const awaitCatalog = (name: string, args: object | undefined, options: CallOptions) => {
+    const since = asyncScheduler.now();
+    return merge(
+      closing$,
+      tools$.pipe(throwIfEmpty(closedError)),
+      waitedTooLong(name, options),
+    ).pipe(
+      take(1),
+      abortOn(options.signal),
+      concatMap((tools) => {
+        const waitedMs = options.timeoutMs === undefined ? 0 : asyncScheduler.now() - since;
+        return invoke(
+          tools,
+          name,
+          args,
+          waitedMs > 0 ? ({ ...options, [WAITED_MS]: waitedMs } as CallOptions) : options,
+        );
+      }),
+    );
+  };
+
   const streamTool: ToolCaller['streamTool'] = (name, args, options = {}) =>
     defer(() => {
-      const since = asyncScheduler.now();
-      return tools$.pipe(
-        takeUntil(closing$),
-        take(1),
-        throwIfEmpty(closedError),
-        boundWait(name, options),
-        abortOn(options.signal),
-        concatMap((tools) => {
-          const tool = findByName(tools, name);
-          if (!tool) throw unknownTool(name, registry);
-          const waitedMs = options.timeoutMs === undefined ? 0 : asyncScheduler.now() - since;
-          return tool.invoke(
-            args,
-            waitedMs > 0 ? ({ ...options, [WAITED_MS]: waitedMs } as CallOptions) : options,
-          );
-        }),
-      );
+      const tools = tracker.closed ? undefined : present?.();
+      return tools
+        ? invoke(tools, name, args, options)
+        : awaitCatalog(name, args, tracker.trace(options));
     });
 
   return {
@@ -90,16 +113,23 @@ export function toolCaller(
 
 /** Keeps a call's result. */
 export function onlyResult(name: string): OperatorFunction<CallEvent, CallToolResult> {
-  return (events$) =>
-    events$.pipe(
-      filter((event) => event.type === 'result'),
-      map(({ result }) => result),
-      throwIfEmpty(
-        () =>
-          new McpClientError(
-            'protocol',
-            `The call of "${name}" ended without a result. Does an interceptor swallow it?`,
-          ),
-      ),
+  const missing = () =>
+    new McpClientError(
+      'protocol',
+      `The call of "${name}" ended without a result. Does an interceptor swallow it?`,
     );
+  // One subscriber, where `filter`, `map` and `throwIfEmpty` would be three.
+  return (events$) =>
+    new Observable((subscriber) => {
+      let answered = false;
+      return events$.subscribe({
+        next: (event) => {
+          if (event.type !== 'result') return;
+          answered = true;
+          subscriber.next(event.result);
+        },
+        error: (error: unknown) => subscriber.error(error),
+        complete: () => (answered ? subscriber.complete() : subscriber.error(missing())),
+      });
+    });
 }

@@ -6,10 +6,9 @@ import { check } from './checkOptions.js';
 import { applyPolicy } from './policy.js';
 import { toolCallbackProvider } from './toolCallbacks.js';
 import { toolCaller, type CallerScope } from './toolCaller.js';
-import { trackCalls, type CallScope } from './trackCalls.js';
 
 /** What a client shares with all its views. */
-export interface SourceScope extends CallerScope, CallScope {
+export interface SourceScope extends CallerScope {
   /** Emits when the client has closed. */
   readonly closed$: Observable<unknown>;
   readonly status$: Observable<ClientStatus>;
@@ -22,6 +21,8 @@ export interface Catalog {
   /** Its calls are not yet reported, so that a view reports each call once, under the view's name for it. */
   readonly untracked$: Observable<readonly McpTool[]>;
   readonly tools$: Observable<readonly McpTool[]>;
+  /** Gives the latest value of `tools$`, where one is kept. */
+  readonly present?: () => readonly McpTool[] | undefined;
   readonly events$: Observable<McpEvent>;
   readonly emit: (event: McpEvent) => void;
 }
@@ -40,7 +41,7 @@ function viewOf(parent: Catalog, operators: readonly ToolOperator[], scope: Sour
   );
   return {
     untracked$,
-    tools$: untracked$.pipe(trackCalls(scope, emit)),
+    tools$: untracked$.pipe(scope.tracker.track(emit)),
     events$: own.pipe(takeUntil(scope.closed$)),
     emit,
   };
@@ -48,7 +49,7 @@ function viewOf(parent: Catalog, operators: readonly ToolOperator[], scope: Sour
 
 /** The public face of a catalog. */
 export function toolSource(catalog: Catalog, scope: SourceScope): ToolSource {
-  const caller = toolCaller(catalog.tools$, scope);
+  const caller = toolCaller(catalog.tools$, scope, catalog.present);
   return {
     ...caller,
     ...(scope.toolCallbacks && { toolCallbackProvider: toolCallbackProvider(caller) }),

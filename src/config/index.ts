@@ -1,3 +1,8 @@
+/**
+ * Config files as options for a client. Node only.
+ *
+ * @module rxmcp/config
+ */
 export { loadConfig, parseConfig } from './loadConfig.js';
 export type { ConfigOptions, LoadedConfig, ParseOptions, WatchOptions } from './options.js';
 export { watchConfig } from './watchConfig.js';

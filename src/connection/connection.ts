@@ -9,33 +9,31 @@ import {
   EMPTY,
   filter,
   first,
-  identity,
   ignoreElements,
   map,
   merge,
   observeOn,
   of,
   queueScheduler,
+  race,
   scan,
   shareReplay,
   Subject,
   switchMap,
   takeUntil,
   tap,
-  timeout,
-  throwError,
 } from 'rxjs';
 import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
 import { messageOf, type McpClientError } from '../core/errors.js';
 import type { ConnectionStatus, McpEvent } from '../core/events.js';
 import { Fault } from '../core/fault.js';
 import type { Session, SessionHost } from '../core/session.js';
-import { MAX_TIMER_MS } from '../core/time.js';
+import { after } from '../core/time.js';
 import type { ConnectionInfo } from '../core/tool.js';
 import { sameData } from '../core/values.js';
 import { routeWarnings } from '../core/warnings.js';
 import { Clock } from './clock.js';
-import { deadline } from './deadline.js';
+import { deadline, type Limits } from './deadline.js';
 import { sessionHost } from './host.js';
 import { openLease, type Lease } from './lease.js';
 import { liveList, type ListContext } from './liveList.js';
@@ -60,6 +58,8 @@ export class Connection implements ListContext {
   readonly #warnings = new BehaviorSubject<readonly string[]>([]);
   readonly #info = new BehaviorSubject<ConnectionInfo | undefined>(undefined);
 
+  /** Emits the latest handshake once there is one. A server may speak before we have taken in its first. */
+  readonly firstInfo$ = this.#info.pipe(first(Boolean));
   /** Replays, and completes after the state `closed`. */
   readonly snapshot$ = this.#snapshot.asObservable();
   readonly status$: Observable<ConnectionStatus> = combineLatest([
@@ -131,11 +131,12 @@ export class Connection implements ListContext {
     this.emit({ type: 'warning', connection: this.name, message });
   }
 
-  limit<T>(
-    what: string,
-    timeoutMs = this.setup.requestTimeoutMs,
-    waitedMs = 0,
-  ): MonoTypeOperatorFunction<T> {
+  limit<T>(what: string): MonoTypeOperatorFunction<T> {
+    return deadline(this.clock, this.limits(what));
+  }
+
+  /** The deadline of a request, with the errors that say what to do about it. */
+  limits(what: string, timeoutMs = this.setup.requestTimeoutMs, waitedMs = 0): Limits {
     const capMs = this.setup.maxCallMs;
     const error = (passed: 'timeout' | 'cap') => {
       const { state, error: cause } = this.snapshot;
@@ -156,13 +157,12 @@ export class Connection implements ListContext {
         { cause },
       );
     };
-    return deadline(this.clock, { timeoutMs, capMs, waitedMs, error });
+    return { timeoutMs, capMs, waitedMs, error };
   }
 
-  /** Runs `use` with the latest handshake. A server may speak before we have taken in its first. */
-  withInfo<T>(use: (info: ConnectionInfo) => Observable<T>): Observable<T> {
-    const known = this.#info.value;
-    return known ? use(known) : this.#info.pipe(first(Boolean), switchMap(use));
+  /** The latest handshake. */
+  get info(): ConnectionInfo | undefined {
+    return this.#info.value;
   }
 
   /** This connection, as its sessions see it. */
@@ -179,14 +179,19 @@ export class Connection implements ListContext {
     const { setup, name } = this;
     const host = this.host();
     const ms = setup.requestTimeoutMs;
-    const tooSlow = () =>
-      new Fault(
-        name,
-        'timeout',
-        `did not finish the handshake within ${ms} ms. Check that it is an MCP server, or raise requestTimeoutMs.`,
-      );
-    const attempt$ = openLease(setup, host, (session) => this.#describe(session, host)).pipe(
-      ms > MAX_TIMER_MS ? identity : timeout({ first: ms, with: () => throwError(tooSlow) }),
+    const tooSlow$ = after(ms).pipe(
+      map(() => {
+        const advice = 'Check that it is an MCP server, or raise requestTimeoutMs.';
+        throw new Fault(name, 'timeout', `did not finish the handshake within ${ms} ms. ${advice}`);
+      }),
+    );
+    const attempt$ = setup.connector$.pipe(
+      switchMap((connector) =>
+        race(
+          openLease(connector, host, (session) => this.#describe(session, host)),
+          tooSlow$,
+        ),
+      ),
       switchMap((lease) => this.#serve(lease, setup)),
     );
     return supervise(name, attempt$, setup.reconnect);

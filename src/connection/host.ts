@@ -1,5 +1,5 @@
 import type { ClientCapabilities, LoggingLevel } from '@modelcontextprotocol/client';
-import { map, take, tap, type Observable } from 'rxjs';
+import { map, switchMap, take, tap, type Observable } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import type { McpEvent } from '../core/events.js';
 import { LOG_LEVELS } from '../core/logLevels.js';
@@ -15,7 +15,7 @@ export interface HostParts {
   readonly clock: Clock;
   readonly roots: Roots;
   readonly logLevel: LoggingLevel | undefined;
-  withInfo<T>(use: (info: ConnectionInfo) => Observable<T>): Observable<T>;
+  readonly firstInfo$: Observable<ConnectionInfo>;
   emit(event: McpEvent): void;
   warn(message: string): void;
 }
@@ -43,14 +43,12 @@ export function sessionHost(setup: Setup, parts: HostParts): SessionHost {
   ) =>
     respond &&
     ((params: P) =>
-      parts
-        .withInfo((info) => respond(params, info).pipe(clock.pauseDuring()))
-        .pipe(
-          tap({
-            error: (error: unknown) =>
-              parts.warn(`The ${kind} handler failed: ${messageOf(error)}`),
-          }),
-        ));
+      parts.firstInfo$.pipe(
+        switchMap((info) => respond(params, info).pipe(clock.pauseDuring())),
+        tap({
+          error: (error: unknown) => parts.warn(`The ${kind} handler failed: ${messageOf(error)}`),
+        }),
+      ));
 
   return {
     name,

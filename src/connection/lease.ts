@@ -1,8 +1,7 @@
 import { defer, EMPTY, filter, Observable, Subject, Subscription, take } from 'rxjs';
-import type { Session, SessionHost } from '../core/session.js';
+import type { Connector, Session, SessionHost } from '../core/session.js';
 import type { ConnectionInfo } from '../core/tool.js';
 import { Freshness } from './freshness.js';
-import type { Setup } from './setup.js';
 
 /** A session in use. Once retired it takes no new request, and it ends when its last one has. */
 export class Lease {
@@ -20,15 +19,15 @@ export class Lease {
   ) {}
 
   /** Keeps the session open until the request ends. */
-  use<T>(request: Observable<T>): Observable<T> {
+  use<T>(request: () => Observable<T>): Observable<T> {
     return new Observable<T>((subscriber) => {
       this.#open.add(subscriber);
-      request.subscribe(subscriber);
-      subscriber.add(() => {
-        this.#open.delete(subscriber);
-        this.#settled.next(subscriber);
-        if (this.retired && this.#open.size === 0) this.end();
-      });
+      try {
+        request().subscribe(subscriber);
+      } finally {
+        // Added last, so that a request is cancelled before its session ends.
+        subscriber.add(() => this.#release(subscriber));
+      }
     });
   }
 
@@ -43,19 +42,19 @@ export class Lease {
 
   retire(): void {
     this.retired = true;
-    if (this.#open.size === 0) this.end();
+    if (this.#open.size === 0) this.life.unsubscribe();
   }
 
-  /** Ends the session now, and so fails its open requests. */
-  end(): void {
-    this.retired = true;
-    this.life.unsubscribe();
+  #release(request: object): void {
+    this.#open.delete(request);
+    if (this.#settled.observed) this.#settled.next(request);
+    if (this.retired && this.#open.size === 0) this.life.unsubscribe();
   }
 }
 
 /** Opens a session. Unsubscribing retires it. */
 export function openLease(
-  { connector }: Setup,
+  connector: Connector,
   host: SessionHost,
   describe: (session: Session) => ConnectionInfo,
 ): Observable<Lease> {

@@ -20,7 +20,7 @@ import {
 import type { MonoTypeOperatorFunction, Observable, OperatorFunction } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import type { ListItems, ListKind, Page, Session } from '../core/session.js';
-import { sameData, sameItems } from '../core/values.js';
+import { excerpt, sameData, sameItems } from '../core/values.js';
 import type { Freshness } from './freshness.js';
 
 /** Where an endless list is cut off. */
@@ -68,6 +68,7 @@ function fetchAll<K extends ListKind>(
   return defer(() => {
     const items = new Map<string, ListItems[K]>();
     const cursors = new Set<string>();
+    let repeated: string | undefined;
     const fetchPage = (cursor?: string) =>
       session.page(kind, cursor).pipe(context.limit(`the list of ${kind}`));
     const stop = (why: string) => {
@@ -76,15 +77,22 @@ function fetchAll<K extends ListKind>(
     };
 
     const next = ({ items: found, nextCursor }: Page<K>) => {
+      const before = items.size;
       for (const item of found) {
         const key = keyOf(item, kind);
-        if (items.has(key))
-          context.warn(`The list of ${kind} holds "${key}" twice; the first is kept.`);
+        if (items.has(key)) repeated ??= key;
         else if (items.size < MAX_ITEMS) items.set(key, item);
         else return stop(`has more than ${MAX_ITEMS} entries`);
       }
-      if (nextCursor === undefined) return EMPTY;
+      if (nextCursor === undefined) {
+        if (repeated !== undefined)
+          context.warn(
+            `The list of ${kind} holds "${excerpt(repeated)}" twice; the first of each name is kept.`,
+          );
+        return EMPTY;
+      }
       if (cursors.has(nextCursor)) return stop('repeats a cursor');
+      if (found.length > 0 && items.size === before) return stop('repeats its entries');
       if (cursors.add(nextCursor).size >= MAX_PAGES)
         return stop(`has more than ${MAX_PAGES} pages`);
       return fetchPage(nextCursor);

@@ -5,7 +5,6 @@ import {
   defer,
   EMPTY,
   filter,
-  finalize,
   ignoreElements,
   map,
   merge,
@@ -23,7 +22,7 @@ import { after } from '../core/time.js';
 import type { Lease } from './lease.js';
 
 /**
- * Errors when the link has gone silent. The server is pinged after `livenessMs` without a message,
+ * Gives up a link that has gone silent, and errors when a ping fails. The server is pinged after `livenessMs` without a message,
  * and at once when a request has timed out or broken off.
  *
  * @remarks
@@ -34,7 +33,6 @@ export function liveness(lease: Lease, livenessMs: number): Observable<never> {
   const { liveness: link } = lease.session;
   if (!link || livenessMs === Infinity) return NEVER;
   const { name } = lease.info;
-  let silent = false;
 
   /** Emits if no message has come by the time that `wait$` completes. */
   const silentDuring = (wait$: Observable<unknown>) =>
@@ -46,14 +44,15 @@ export function liveness(lease: Lease, livenessMs: number): Observable<never> {
     });
 
   const dead$ = silentDuring(lease.drained()).pipe(
-    map(() => {
-      silent = true;
-      throw new Fault(
-        name,
-        'connect',
-        `has gone silent: a ping had no answer within ${livenessMs} ms.`,
-      );
-    }),
+    map(() =>
+      link.giveUp(
+        new Fault(
+          name,
+          'connect',
+          `has gone silent: a ping had no answer within ${livenessMs} ms.`,
+        ),
+      ),
+    ),
   );
   const alive$ = defer(() => link.ping()).pipe(
     catchError((cause: unknown) => {
@@ -68,7 +67,5 @@ export function liveness(lease: Lease, livenessMs: number): Observable<never> {
     switchMap(() => race(dead$.pipe(defaultIfEmpty(undefined)), alive$)),
     repeat(),
     ignoreElements(),
-    // No answer can come, so the requests in flight need not wait for their deadlines.
-    finalize(() => silent && lease.end()),
   );
 }

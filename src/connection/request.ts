@@ -1,10 +1,10 @@
-import { catchError, concatMap, defer, first, map, tap, timer, type Observable } from 'rxjs';
+import { concatMap, first, map, Observable, timer, type Subscriber } from 'rxjs';
 import { abortOn } from '../core/abortOn.js';
+import { IN_CONTEXT, WAITED_MS, type CarriedOptions } from '../core/carried.js';
 import { hasCode, McpClientError } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
-import { WAITED_MS, type WaitedOptions } from '../core/time.js';
-import type { RequestOptions } from '../core/tool.js';
 import type { Connection } from './connection.js';
+import { Deadline } from './deadline.js';
 import type { Lease } from './lease.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -19,9 +19,71 @@ function usable({ state, lease, error }: Snapshot): Lease | undefined {
   return lease?.retired ? undefined : lease;
 }
 
-function checkTimeout(timeoutMs: unknown, connection: string): void {
-  if (timeoutMs === undefined || (typeof timeoutMs === 'number' && timeoutMs > 0)) return;
-  throw new McpClientError('config', 'timeoutMs must be a number above 0.', { connection });
+/**
+ * One request's way through sessions, under one deadline. Every call passes here, and each operator
+ * would cost it a microsecond, so the straight path is a single subscriber.
+ */
+class Delivery<T> {
+  readonly #deadline: Deadline;
+  #renewals = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    what: string,
+    private readonly run: (lease: Lease) => Observable<T>,
+    private readonly options: CarriedOptions,
+    private readonly subscriber: Subscriber<T>,
+  ) {
+    const limits = connection.limits(what, options.timeoutMs, options[WAITED_MS]);
+    this.#deadline = new Deadline(connection.clock, limits, this.#fail);
+    subscriber.add(this.#deadline);
+  }
+
+  start(): void {
+    const lease = usable(this.connection.snapshot);
+    if (lease) this.#send(lease);
+    else this.#sendOn(this.#nextLease());
+  }
+
+  readonly #fail = (error: unknown): void => {
+    if (hasCode(error, 'timeout') || hasCode(error, 'interrupted')) {
+      this.subscriber.add(() => this.connection.snapshot.lease?.doubts.next());
+    }
+    this.subscriber.error(error);
+  };
+
+  #nextLease(): Observable<Lease> {
+    return this.connection.snapshot$.pipe(map(usable), first(Boolean));
+  }
+
+  #sendOn(lease$: Observable<Lease>): void {
+    this.subscriber.add(
+      lease$.subscribe({ next: (lease) => this.#send(lease), error: this.#fail }),
+    );
+  }
+
+  #send(lease: Lease): void {
+    const { subscriber } = this;
+    const send = () =>
+      lease
+        .use(() => this.run(lease))
+        .subscribe({
+          next: (value) => {
+            this.#deadline.restart();
+            subscriber.next(value);
+          },
+          error: (error: unknown) => this.#resendOrFail(error, lease),
+          complete: () => subscriber.complete(),
+        });
+    subscriber.add(this.options[IN_CONTEXT]?.(send) ?? send());
+  }
+
+  #resendOrFail(error: unknown, lease: Lease): void {
+    const { notRun, expired } = Fault.traitsOf(error);
+    if (!notRun || (expired && ++this.#renewals > MAX_RENEWALS)) return this.#fail(error);
+    const next$ = this.#nextLease();
+    this.#sendOn(lease.retired ? next$ : timer(RESEND_MS).pipe(concatMap(() => next$)));
+  }
 }
 
 /**
@@ -32,39 +94,16 @@ export function request<T>(
   connection: Connection,
   what: string,
   run: (lease: Lease) => Observable<T>,
-  options: RequestOptions & WaitedOptions = {},
+  options: CarriedOptions = {},
 ): Observable<T> {
-  const send = (lease: Lease, renewals: number): Observable<T> =>
-    lease.use(run(lease)).pipe(
-      catchError((error: unknown) => {
-        const { notRun, expired } = Fault.traitsOf(error);
-        if (!notRun || (expired && renewals >= MAX_RENEWALS)) throw error;
-        const again = () => whenReady(expired ? renewals + 1 : renewals);
-        return lease.retired ? again() : timer(RESEND_MS).pipe(concatMap(again));
-      }),
-    );
-
-  const whenReady = (renewals: number): Observable<T> => {
-    const lease = usable(connection.snapshot);
-    if (lease) return send(lease, renewals);
-    return connection.snapshot$.pipe(
-      map(usable),
-      first(Boolean),
-      concatMap((next) => send(next, renewals)),
-    );
-  };
-
-  const doubtTheLink = (error: unknown) => {
-    if (hasCode(error, 'timeout') || hasCode(error, 'interrupted'))
-      connection.snapshot.lease?.doubts.next();
-  };
-
-  return defer(() => {
-    checkTimeout(options.timeoutMs, connection.name);
+  return new Observable<T>((subscriber) => {
+    const { timeoutMs = 1 } = options;
+    if (typeof timeoutMs !== 'number' || !(timeoutMs > 0)) {
+      throw new McpClientError('config', 'timeoutMs must be a number above 0.', {
+        connection: connection.name,
+      });
+    }
     connection.start();
-    return whenReady(0).pipe(
-      connection.limit(what, options.timeoutMs, options[WAITED_MS]),
-      tap({ error: doubtTheLink }),
-    );
+    new Delivery(connection, what, run, options, subscriber).start();
   }).pipe(abortOn(options.signal, connection.name));
 }

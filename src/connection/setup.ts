@@ -12,7 +12,8 @@ export type Responder<K extends 'sampling' | 'elicitation'> = (
 
 /** A connection's config, checked and with every default filled in. */
 export interface Setup {
-  readonly connector: Connector;
+  /** Emits once the code for it has loaded, which no deadline should count. */
+  readonly connector$: Observable<Connector>;
   readonly clientInfo: Implementation;
   readonly requestTimeoutMs: number;
   readonly maxCallMs: number;

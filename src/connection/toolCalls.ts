@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
-import { concatMap, defer, finalize, map, of, type Observable } from 'rxjs';
+import { Observable } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import { schemaMismatch } from '../core/jsonSchema.js';
@@ -7,6 +7,8 @@ import { isProgressToken, isProtocolKey } from '../core/meta.js';
 import { TOOL_CONTEXT_MCP_EXCHANGE_KEY, type CallEvent, type CallOptions } from '../core/tool.js';
 import { excerpt, findByName, isRecord } from '../core/values.js';
 import type { Connection } from './connection.js';
+import type { Freshness } from './freshness.js';
+import type { Lease } from './lease.js';
 import { request } from './request.js';
 
 /** Says how a result breaks its tool's output schema, if it does. */
@@ -36,49 +38,43 @@ export class ToolCalls {
     options: CallOptions = {},
   ): Observable<CallEvent> {
     const { connection } = this;
-    return defer(() => {
-      const given: unknown = args ?? {};
+    const given: unknown = args ?? {};
+    return new Observable<CallEvent>((subscriber) => {
       if (!isRecord(given)) {
-        throw new Fault(
-          connection.name,
-          'invalid-arguments',
-          `cannot call "${known.name}": its arguments must be an object.`,
-        );
+        const text = `cannot call "${known.name}": its arguments must be an object.`;
+        throw new Fault(connection.name, 'invalid-arguments', text);
       }
       const asked = options.meta?.progressToken;
       const wireToken = this.#claimToken(asked);
       const progressToken = isProgressToken(asked) ? asked : wireToken;
+      subscriber.add(() => this.#tokensInUse.delete(wireToken));
       const meta = { ...this.#sendable(options.meta), progressToken: wireToken };
-      let tool = known;
-      let listChanged = (): Observable<unknown> | false => false;
+      let sent: { tool: Tool; freshness: Freshness; announced: number } | undefined;
 
-      const finish = (event: CallEvent): CallEvent => {
-        if (event.type === 'progress')
-          return progressToken === wireToken ? event : { ...event, progressToken };
-        const problem = outputProblem(tool, event.result);
-        if (problem === undefined) return event;
-        const text = `gave a result for "${tool.name}" that does not fit its output schema: ${excerpt(problem, 500)}`;
-        throw new Fault(connection.name, 'protocol', text);
+      const send = ({ session, freshness }: Lease) => {
+        // The caller may hold an older tool object than the one that the server lists now.
+        const tool = findByName(connection.snapshot.tools, known.name) ?? known;
+        sent = { tool, freshness, announced: freshness.announced };
+        return session.call({ tool, args: given, meta, context: options.context });
       };
-      return request(
-        connection,
-        `"${known.name}"`,
-        ({ session, freshness }) => {
-          const { announced } = freshness;
-          listChanged = () => freshness.announced > announced && freshness.caughtUp();
-          // The caller may hold an older tool object than the one that the server lists now.
-          tool = findByName(connection.snapshot.tools, known.name) ?? known;
-          return session.call({ tool, args: given, meta, context: options.context });
-        },
-        options,
-      ).pipe(
-        finalize(() => this.#tokensInUse.delete(wireToken)),
-        map(finish),
-        concatMap((event) => {
-          const wait$ = event.type === 'result' && listChanged();
-          return wait$ ? wait$.pipe(map(() => event)) : of(event);
-        }),
-      );
+      const next = (event: CallEvent) => {
+        if (event.type === 'progress') {
+          return subscriber.next(progressToken === wireToken ? event : { ...event, progressToken });
+        }
+        const problem = outputProblem(sent?.tool ?? known, event.result);
+        if (problem !== undefined) {
+          const text = `gave a result for "${known.name}" that does not fit its output schema: ${excerpt(problem, 500)}`;
+          return subscriber.error(new Fault(connection.name, 'protocol', text));
+        }
+        const finish = () => {
+          subscriber.next(event);
+          subscriber.complete();
+        };
+        if (!sent || sent.freshness.announced === sent.announced) finish();
+        else subscriber.add(sent.freshness.caughtUp().subscribe(finish));
+      };
+      const error = (cause: unknown) => subscriber.error(cause);
+      return request(connection, `"${known.name}"`, send, options).subscribe({ next, error });
     });
   }
 

@@ -9,8 +9,12 @@ export interface Cancellation {
   readonly signal: AbortSignal;
 }
 
-function isPromiseLike<T>(value: Answer<T>): value is PromiseLike<T> {
-  return typeof (value as Partial<PromiseLike<T>> | undefined)?.then === 'function';
+/** Whether an answer is still to come. */
+export function isPending<T>(answer: Answer<T>): answer is PromiseLike<T> | Observable<T> {
+  return (
+    isObservable(answer) ||
+    typeof (answer as Partial<PromiseLike<T>> | undefined)?.then === 'function'
+  );
 }
 
 /** Runs a user's callback at each subscription. Unsubscribing before it has answered aborts its signal. */
@@ -19,9 +23,9 @@ export function fromAnswer<T>(run: (cancellation: Cancellation) => Answer<T>): O
     const controller = new AbortController();
     let answered = false;
     const answer = run({ signal: controller.signal });
-    const answer$ = isObservable(answer) || isPromiseLike(answer) ? from(answer) : of(answer);
+    const answer$ = isPending(answer) ? from(answer) : of(answer);
     subscriber.add(() => answered || controller.abort());
-    return (answer$ as Observable<T>).subscribe({
+    return answer$.subscribe({
       next: (value) => {
         answered = true;
         subscriber.next(value);

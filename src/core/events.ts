@@ -20,22 +20,24 @@ export interface ConnectionStatus {
 /** Each connection's status by name, in config order. */
 export type ClientStatus = Readonly<Record<string, ConnectionStatus>>;
 
+// Events are type aliases, since an interface is no Redux `UnknownAction`.
+
 /** A log message from a server. */
-export interface LogEvent {
+export type LogEvent = {
   readonly type: 'log';
   readonly connection: string;
   readonly level: LoggingLevel;
   readonly logger?: string;
   readonly data: unknown;
-}
+};
 
 /** Progress of the call that the `call-start` event with this `callId` announced. */
-export interface CallProgressEvent extends CallProgress {
+export type CallProgressEvent = Pick<CallProgress, keyof CallProgress> & {
   readonly connection: string;
   readonly callId: number;
   /** The tool's public name. */
   readonly tool: string;
-}
+};
 
 /**
  * Something that happened, as plain JSON. More types may be added.

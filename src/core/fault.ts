@@ -31,9 +31,9 @@ export class Fault extends McpClientError {
   }
 
   /** The same failure, where it has struck a handshake: there, nothing "may have run". */
-  inHandshake(): Fault {
+  inHandshake(note: string): Fault {
     const details = { ...this.#traits, cause: this.cause };
-    return new Fault(this.connection ?? '', 'connect', this.#text, details);
+    return new Fault(this.connection ?? '', 'connect', this.#text + note, details);
   }
 
   /** The traits of any error; none unless it is a fault. */

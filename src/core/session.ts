@@ -18,6 +18,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
 import type { LogEvent } from './events.js';
+import type { Fault } from './fault.js';
 import type { CallEvent, ToolContext } from './tool.js';
 
 /** The lists that a server keeps, by the key under which it sends them. */
@@ -73,6 +74,8 @@ export interface Session {
     received(): number;
     /** Emits when the server shows a sign of life. */
     ping(): Observable<unknown>;
+    /** Declares the link dead: the session is lost, and its open requests fail. */
+    giveUp(why: Fault): void;
   };
   page<K extends ListKind>(kind: K, cursor: string | undefined): Observable<Page<K>>;
   call(call: WireCall): Observable<CallEvent>;

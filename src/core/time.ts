@@ -7,11 +7,3 @@ export const MAX_TIMER_MS = 2 ** 31 - 1;
 export function after(ms: number): Observable<unknown> {
   return ms > MAX_TIMER_MS ? NEVER : timer(ms);
 }
-
-/** The key under which a call's options say how much of its `timeoutMs` went on waiting for the catalog. */
-export const WAITED_MS = Symbol('waitedMs');
-
-/** Call options, as far as {@link WAITED_MS} goes. */
-export interface WaitedOptions {
-  readonly [WAITED_MS]?: number;
-}

@@ -1,13 +1,5 @@
-import {
-  EMPTY,
-  catchError,
-  ignoreElements,
-  merge,
-  take,
-  throwIfEmpty,
-  type Observable,
-} from 'rxjs';
-import { fromAnswer } from '../core/answer.js';
+import { from, take, throwIfEmpty, type Subscription } from 'rxjs';
+import { fromAnswer, isPending } from '../core/answer.js';
 import { McpClientError, messageOf } from '../core/errors.js';
 import type { ConnectionInfo } from '../core/tool.js';
 import {
@@ -54,26 +46,31 @@ export class HandlerSet {
     );
   }
 
-  /** What tells all handlers of this kind of a notification, if there are any. One that fails is a warning. */
+  /**
+   * What tells all handlers of this kind of a notification, if there are any. One that fails is a
+   * warning. Those still at work are signalled and unsubscribed when `life` ends.
+   */
   notifier<K extends Exclude<HandlerKind, 'sampling' | 'elicitation'>>(
     kind: K,
+    life: Subscription,
     warn: (message: string) => void,
   ) {
     const functions = this.#functions(kind);
-    const report = (error: unknown) => {
-      warn(`A ${kind} handler failed: ${messageOf(error)}`);
-      return EMPTY;
-    };
     if (functions.length === 0) return undefined;
-    return (payload: Payload<K>, info: ConnectionInfo): Observable<never> =>
-      merge(
-        ...functions.map((run) =>
-          fromAnswer((cancellation) => run(payload, info, cancellation)).pipe(
-            ignoreElements(),
-            catchError(report),
-          ),
-        ),
-      );
+    const error = (cause: unknown) => warn(`A ${kind} handler failed: ${messageOf(cause)}`);
+    const controller = new AbortController();
+    const cancellation = { signal: controller.signal };
+    life.add(() => controller.abort());
+    return (payload: Payload<K>, info: ConnectionInfo): void => {
+      for (const run of functions) {
+        try {
+          const answer = run(payload, info, cancellation);
+          if (isPending(answer)) life.add(from(answer).subscribe({ error }));
+        } catch (cause) {
+          error(cause);
+        }
+      }
+    };
   }
 
   #functions<K extends HandlerKind>(kind: K): HandlerFunction<Payload<K>, Result<K>>[] {

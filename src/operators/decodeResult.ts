@@ -1,24 +1,22 @@
 import type { CallToolResult, StandardSchemaV1 } from '@modelcontextprotocol/client';
+import type { Errors } from 'io-ts';
 import { concatMap, map, of, throwError, type Observable } from 'rxjs';
 import { fromAnswer } from '../core/answer.js';
+import { describeErrors } from '../core/decoding.js';
 import { McpClientError } from '../core/errors.js';
 import { resultText } from '../core/resultText.js';
 import type { CallEvent, CallProgress } from '../core/tool.js';
 import { excerpt } from '../core/values.js';
 
-interface IoTsError {
-  readonly message?: string;
-  readonly context: readonly { readonly key: string; readonly type: { readonly name: string } }[];
-}
-
 /** An io-ts codec, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type ResultCodec<T> =
   | StandardSchemaV1<unknown, T>
   | {
+      /** As io-ts has it. */
       decode(
         input: unknown,
       ):
-        | { readonly _tag: 'Left'; readonly left: readonly IoTsError[] }
+        | { readonly _tag: 'Left'; readonly left: Errors }
         | { readonly _tag: 'Right'; readonly right: T };
     };
 
@@ -32,11 +30,7 @@ function validate<T>(codec: ResultCodec<T>, input: unknown) {
     if ('~standard' in codec) return codec['~standard'].validate(input);
     const outcome = codec.decode(input);
     if (outcome._tag === 'Right') return { value: outcome.right };
-    const issues = outcome.left.map(({ message, context }) => ({
-      message: message ?? `expected ${context.at(-1)?.type.name}`,
-      path: context.slice(1).map(({ key }) => key),
-    }));
-    return { issues };
+    return { issues: describeErrors(outcome.left).map((message) => ({ message })) };
   });
 }
 

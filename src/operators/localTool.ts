@@ -1,14 +1,10 @@
-import {
-  isCallToolResult,
-  LATEST_PROTOCOL_VERSION,
-  type CallToolResult,
-  type Tool,
-} from '@modelcontextprotocol/client';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { catchError, defaultIfEmpty, identity, map, Observable, of, take } from 'rxjs';
 import { throwError, timeout } from 'rxjs';
 import { abortOn } from '../core/abortOn.js';
 import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
 import { McpClientError, messageOf } from '../core/errors.js';
+import { isProgressToken } from '../core/meta.js';
 import { MAX_TIMER_MS } from '../core/time.js';
 import type { CallEvent, CallProgress, ConnectionInfo } from '../core/tool.js';
 import type { McpTool, ToolContext } from '../core/tool.js';
@@ -36,11 +32,27 @@ const LOCAL: ConnectionInfo = {
   clientInfo: itself,
   clientCapabilities: {},
   initializeResult: {
-    protocolVersion: LATEST_PROTOCOL_VERSION,
+    protocolVersion: '2025-11-25',
     capabilities: { tools: {} },
     serverInfo: itself,
   },
 };
+
+/** The key that each kind of content block must have. */
+const BLOCK_KEYS = new Map<unknown, string>([
+  ['text', 'text'],
+  ['image', 'data'],
+  ['audio', 'data'],
+  ['resource', 'resource'],
+  ['resource_link', 'uri'],
+]);
+
+// By shape: the SDK's own check would load the whole SDK for a program that has only local tools.
+function isCallToolResult(value: unknown): value is CallToolResult {
+  const isBlock = (block: unknown) =>
+    isRecord(block) && block[BLOCK_KEYS.get(block.type) ?? ''] !== undefined;
+  return isRecord(value) && Array.isArray(value.content) && value.content.every(isBlock);
+}
 
 function toResult(value: unknown): CallToolResult {
   if (value === undefined) return { content: [] };
@@ -82,8 +94,7 @@ export function localTool<Args = Record<string, unknown>>({
   const events = (args: object, context: ToolContext | undefined) =>
     new Observable<CallEvent>((subscriber) => {
       const token = context?.progressToken;
-      const progressToken =
-        typeof token === 'string' || typeof token === 'number' ? token : ++calls;
+      const progressToken = isProgressToken(token) ? token : ++calls;
       const progress: LocalCall['progress'] = (update) =>
         subscriber.next({ ...update, type: 'progress', progressToken });
       return fromAnswer(({ signal }) => run(args as Args, { context, signal, progress }))

@@ -1,4 +1,5 @@
 import type { PrefixGenerator } from '../core/tool.js';
+import { digest } from './digest.js';
 
 const MAX_LENGTH = 64;
 
@@ -7,13 +8,6 @@ const format = (name: string) => name.replace(/[^\p{L}\p{N}]/gu, '_');
 /** The end of a name, never starting inside a surrogate pair. */
 const lastChars = (name: string, length: number) =>
   name.length <= length ? name : name.slice(-length).replace(/^[\udc00-\udfff]/, '');
-
-/** 32-bit FNV-1a. Names that users have stored depend on it. */
-function fingerprint(text: string): string {
-  let hash = 0x811c9dc5;
-  for (const char of text) hash = Math.imul(hash ^ (char.codePointAt(0) ?? 0), 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
-}
 
 /**
  * Keeps tools' own names where it can. The first `search` stays `search`; the next ones become
@@ -64,8 +58,6 @@ export function serverPrefix(): PrefixGenerator {
   return (connection, tool) => {
     const whole = `${connection.name}_${tool.name}`;
     const name = format(whole);
-    return name.length <= MAX_LENGTH
-      ? name
-      : `${lastChars(name, MAX_LENGTH - 9)}_${fingerprint(whole)}`;
+    return name.length <= MAX_LENGTH ? name : `${lastChars(name, MAX_LENGTH - 9)}_${digest(whole)}`;
   };
 }

@@ -1,12 +1,7 @@
+import { digest } from './digest.js';
+
 const MAX_LENGTH = 64;
 const SAFE = /^[a-zA-Z_]\w{0,63}$/;
-
-/** 32-bit FNV-1a. Web Crypto's digests are promises, and this one guards no secret. */
-function digest(text: string): string {
-  let hash = 0x811c9dc5;
-  for (const byte of new TextEncoder().encode(text)) hash = Math.imul(hash ^ byte, 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
-}
 
 /** Whether OpenAI, Anthropic and Gemini all accept this name. */
 export function isSafeName(name: string): boolean {

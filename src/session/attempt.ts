@@ -30,7 +30,7 @@ export interface SessionSettings {
 }
 
 /** Our own error from within the SDK's wrapping, or else a new one. */
-function handshakeError(error: unknown, faults: Faults): McpClientError {
+function handshakeError(error: unknown, era: Era, faults: Faults): McpClientError {
   const wrapped =
     error instanceof Error &&
     !(error instanceof McpClientError) &&
@@ -40,7 +40,13 @@ function handshakeError(error: unknown, faults: Faults): McpClientError {
     return faults.make('connect', `failed in the handshake: ${messageOf(cause)}`, { cause });
   }
   const aboutRequest = cause.code === 'interrupted' || cause.code === 'protocol';
-  return aboutRequest && cause instanceof Fault ? cause.inHandshake() : cause;
+  return aboutRequest && cause instanceof Fault
+    ? cause.inHandshake(
+        era === 'modern'
+          ? ' Its protocol is pinned to 2026-07-28, which the server may not speak.'
+          : '',
+      )
+    : cause;
 }
 
 /** One link and one handshake over it. */
@@ -66,6 +72,11 @@ export class Attempt {
       failed: (id, fault) => this.#wire?.fail(id, fault),
       stale: (fault) => inbox.lost.next(fault),
       broken: (fault) => (this.#wire ? this.#wire.break(fault) : inbox.lost.next(fault)),
+      excuse: (wait) => {
+        // The refusal that causes the wait is a sign of life.
+        if (this.#wire) this.#wire.received++;
+        return this.probe?.excuse(wait) ?? wait;
+      },
       resumed: () => inbox.mayHaveMissedChanges(),
       stderr: (line) => host.stderr(line),
       warn: (message) => host.warn(secrets.redact(message)),
@@ -102,12 +113,11 @@ export class Attempt {
     return merge(failure$, session$, NEVER).pipe(
       finalize(() => {
         this.probe?.stop();
-        this.#wire?.break(faults.make('connect', 'was closed.'));
-        void this.#wire?.close();
-        settings.onClosing(link$.then((link) => link.close()));
+        const ended = this.#wire?.end() ?? Promise.resolve();
+        settings.onClosing(ended.then(async () => (await link$).close()));
       }),
       catchError((error: unknown) => {
-        throw handshakeError(error, faults);
+        throw handshakeError(error, era, faults);
       }),
     );
   }

@@ -1,5 +1,5 @@
 import type { Client, StandardSchemaV1 } from '@modelcontextprotocol/client';
-import { Observable } from 'rxjs';
+import { Observable, type Subscriber } from 'rxjs';
 import type { SessionHost } from '../core/session.js';
 import { MAX_TIMER_MS } from '../core/time.js';
 import type { Faults } from './faults.js';
@@ -32,32 +32,56 @@ export const UNCHECKED: StandardSchemaV1<unknown, Record<string, unknown>> = {
   },
 };
 
-/** A request of the SDK as a cold Observable. Unsubscribing cancels it, unless it has ended. */
-export function ask<T>(
+/** Controllers that were never aborted serve again, since making one costs as much as parsing a small reply. */
+const spareControllers: AbortController[] = [];
+const MAX_SPARE = 256;
+
+/** Makes a request of the SDK for a subscriber, which gets its error. Unsubscribing cancels it, unless it has ended. */
+export function sendFor<T>(
+  subscriber: Subscriber<never>,
   { wire, faults }: Channel,
   what: string,
   request: (options: SdkOptions) => Promise<T>,
-  { context, headers: extraHeaders, list }: Partial<Exchange> = {},
-): Observable<T> {
-  return new Observable<T>((subscriber) => {
-    const controller = new AbortController();
-    let ended = false;
-    const fail = (error: unknown) => subscriber.error(faults.translate(error, what));
-    const headers = wire.open({ context, headers: extraHeaders, list, fail, rounds: 0 });
-    subscriber.add(() => {
-      if (!ended) controller.abort('The client cancelled the request');
-      wire.release(headers);
-    });
-    request({ signal: controller.signal, timeout: MAX_TIMER_MS, headers }).then(
-      (result) => {
-        ended = true;
-        subscriber.next(result);
-        subscriber.complete();
-      },
-      (error: unknown) => {
-        ended = true;
-        if (!subscriber.closed) fail(error);
-      },
-    );
+  { context, headers: extraHeaders, list }: Partial<Exchange>,
+  onResult: (result: T) => void,
+): void {
+  const controller = spareControllers.pop() ?? new AbortController();
+  let ended = false;
+  const fail = (error: unknown) =>
+    subscriber.closed || subscriber.error(faults.translate(error, what));
+  const headers = wire.open({ context, headers: extraHeaders, list, fail, rounds: 0 });
+  subscriber.add(() => {
+    if (!ended) controller.abort('The client cancelled the request');
+    else if (spareControllers.length < MAX_SPARE) spareControllers.push(controller);
+    wire.release(headers);
   });
+  const settle =
+    <A>(act: (outcome: A) => unknown) =>
+    (outcome: A) => {
+      ended = true;
+      try {
+        act(outcome);
+      } catch (error) {
+        fail(error);
+      }
+    };
+  request({ signal: controller.signal, timeout: MAX_TIMER_MS, headers }).then(
+    settle(onResult),
+    settle(fail),
+  );
+}
+
+/** A request of the SDK as a cold Observable. */
+export function ask<T>(
+  channel: Channel,
+  what: string,
+  request: (options: SdkOptions) => Promise<T>,
+  exchange: Partial<Exchange> = {},
+): Observable<T> {
+  return new Observable<T>((subscriber) =>
+    sendFor(subscriber, channel, what, request, exchange, (result) => {
+      subscriber.next(result);
+      subscriber.complete();
+    }),
+  );
 }

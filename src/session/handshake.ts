@@ -1,5 +1,4 @@
 import { Client, ProtocolError } from '@modelcontextprotocol/client';
-import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import {
   catchError,
   defer,
@@ -20,16 +19,22 @@ import type { Channel } from './channel.js';
 import { Probe } from './probe.js';
 import { sdkSession } from './sdkSession.js';
 import { listen } from './subscriptions.js';
+import { tasksExtension } from './tasks.js';
 
-/** Which protocol era to speak. */
-export type Era = 'auto' | 'legacy' | 'modern';
+/** Which protocol era to speak. `unprobed` is `auto` for a server that cannot bear the probe. */
+export type Era = 'auto' | 'unprobed' | 'legacy' | 'modern';
 
 /** What a handshake needs: a channel's parts, less the client that it makes. */
 export interface Greeting extends Omit<Channel, 'client'> {
   readonly openTelemetry: boolean;
 }
 
-const MODES = { auto: 'auto', legacy: 'legacy', modern: { pin: '2026-07-28' } } as const;
+const MODES = {
+  auto: 'auto',
+  unprobed: 'legacy',
+  legacy: 'legacy',
+  modern: { pin: '2026-07-28' },
+} as const;
 const PROBE_PATIENCE_MS = 3000;
 const LISTEN_PATIENCE_MS = 1000;
 const UNSUPPORTED_VERSION = -32022;
@@ -55,11 +60,10 @@ function hearListChanges(channel: Channel): Observable<unknown> {
 function connect(greeting: Greeting, era: Era): Observable<Session> {
   const { wire, host, openTelemetry, requestTimeoutMs } = greeting;
   return defer(() => {
-    const tasks = new TasksClientExtension();
     const client = new Client(host.clientInfo, {
       capabilities: host.capabilities,
       versionNegotiation: { mode: MODES[era] },
-      extensions: [tasks],
+      extensions: [tasksExtension],
       openTelemetry,
       logger: { warn: (message: unknown) => host.warn(String(message)) },
     });
@@ -74,7 +78,7 @@ function connect(greeting: Greeting, era: Era): Observable<Session> {
     return defer(() => client.connect(wire, { timeout: MAX_TIMER_MS })).pipe(
       switchMap(() => {
         wire.modern = client.getProtocolEra() === 'modern';
-        const session = sdkSession(channel, tasks);
+        const session = sdkSession(channel);
         return hearListChanges(channel).pipe(map(() => session));
       }),
       distinctUntilChanged(),
@@ -86,10 +90,10 @@ function connect(greeting: Greeting, era: Era): Observable<Session> {
 export function handshake(greeting: Greeting, era: Era): Observable<Session> {
   return connect(greeting, era).pipe(
     catchError((error: unknown) => {
-      // A modern server that was slow to start has refused the legacy handshake that went ahead.
+      // A modern server, taken for legacy because it was slow or crashed once, has refused the handshake.
       const refused = error instanceof ProtocolError && error.code === UNSUPPORTED_VERSION;
-      if (era === 'auto' && (refused || greeting.wire.probe?.lateYes))
-        return connect(greeting, 'modern');
+      const guessed = era === 'auto' || era === 'unprobed';
+      if (guessed && (refused || greeting.wire.probe?.lateYes)) return connect(greeting, 'modern');
       throw error;
     }),
   );

@@ -24,7 +24,8 @@ export class Probe {
   /** Whether the server declared itself modern after the legacy handshake had gone ahead. */
   lateYes = false;
   #id: RequestId | undefined;
-  #timers: ReturnType<typeof setTimeout>[] = [];
+  #waiting = false;
+  readonly #timers: ReturnType<typeof setTimeout>[] = [];
 
   constructor(
     private readonly patienceMs: number,
@@ -38,7 +39,8 @@ export class Probe {
     this.delivered = this.ignored = true;
     const ping = () =>
       link.send({ ...request, id: PING_ID, method: 'ping' }, {}).catch(() => undefined);
-    this.#timers = [setTimeout(() => this.#assumeLegacy(), this.patienceMs)];
+    this.#waiting = true;
+    this.#bePatient();
     if (!link.streamPerRequest) this.#timers.push(setTimeout(() => void ping(), PING_AFTER_MS));
     try {
       await link.send(request, {});
@@ -57,12 +59,12 @@ export class Probe {
   /** Takes the reply if it belongs to the probe. */
   take(reply: Record<string, unknown>): boolean {
     // Some servers cannot read the probe well enough to quote its id.
-    const unreadable = this.#timers.length > 0 && (reply.id ?? null) === null;
+    const unreadable = this.#waiting && (reply.id ?? null) === null;
     if (unreadable || (reply.id === PING_ID && 'result' in reply)) this.#assumeLegacy();
     if (this.#id === undefined || reply.id !== this.#id) return unreadable || reply.id === PING_ID;
 
     this.ignored = false;
-    if (this.#timers.length === 0)
+    if (!this.#waiting)
       this.lateYes = isRecord(reply.result) && 'supportedVersions' in reply.result;
     else {
       this.stop();
@@ -71,12 +73,24 @@ export class Probe {
     return true;
   }
 
+  /** Time spent on a sign-in or on a 429 is not the server's silence, so the patience starts anew after it. */
+  async excuse<T>(wait: Promise<T>): Promise<T> {
+    if (!this.#waiting) return wait;
+    this.#timers.splice(0).forEach(clearTimeout);
+    return wait.finally(() => this.#waiting && this.#bePatient());
+  }
+
+  #bePatient(): void {
+    this.#timers.push(setTimeout(() => this.#assumeLegacy(), this.patienceMs));
+  }
+
   stop(): void {
+    this.#waiting = false;
     this.#timers.splice(0).forEach(clearTimeout);
   }
 
   #assumeLegacy(): void {
-    if (this.#timers.length === 0) return;
+    if (!this.#waiting) return;
     this.stop();
     const error = { code: -32601, message: 'Method not found' };
     this.tellSdk({ jsonrpc: '2.0', id: this.#id, error });

@@ -1,4 +1,4 @@
-import { catchError, defer, finalize, type Observable } from 'rxjs';
+import { catchError, defer, tap, type Observable } from 'rxjs';
 import { hasCode } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import type { Connector, Session, SessionHost } from '../core/session.js';
@@ -16,28 +16,30 @@ export function sdkConnector(
 ): Connector {
   const { link, fallback, finishAuth, secrets } = routeTo(address);
   const faults = new Faults(name, secrets);
-  /** Set for a server that connects only without the probe, or that hung after it last time. */
+  /** Set for a server that hung after the probe, for as long as it connects without. */
   let skipProbe = false;
 
   function negotiate(host: SessionHost, makeLink: LinkFactory, tried: Era): Observable<Session> {
     return defer(() => {
       const attempt = new Attempt(host, faults, settings);
       return attempt.run(makeLink, tried).pipe(
-        finalize(
-          () => (skipProbe = attempt.opened ? tried === 'legacy' : attempt.probe?.ignored === true),
-        ),
+        tap({
+          error: () => (skipProbe = false),
+          unsubscribe: () => attempt.opened || (skipProbe = attempt.probe?.ignored === true),
+        }),
         catchError((error: unknown) => {
           // A server that may have died of the probe is started once more, without it.
-          const { permanent, status } = Fault.traitsOf(error);
-          if (!attempt.probe?.delivered || permanent || status) throw error;
-          return negotiate(host, makeLink, 'legacy');
+          const { permanent, notRun, status } = Fault.traitsOf(error);
+          if (attempt.probe?.delivered && !permanent && !notRun && !status)
+            return negotiate(host, makeLink, 'unprobed');
+          throw error;
         }),
       );
     });
   }
 
   function open(host: SessionHost): Observable<Session> {
-    const tried = era === 'auto' && skipProbe ? 'legacy' : era;
+    const tried = era === 'auto' && skipProbe ? 'unprobed' : era;
     return negotiate(host, link, tried).pipe(
       catchError((error: unknown) => {
         const { status = 500, expired } = Fault.traitsOf(error);

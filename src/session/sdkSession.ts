@@ -4,23 +4,11 @@ import {
   type InitializeResult,
   type LoggingLevel,
 } from '@modelcontextprotocol/client';
-import type { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
-import {
-  catchError,
-  defer,
-  map,
-  merge,
-  mergeMap,
-  Observable,
-  of,
-  switchMap,
-  take,
-  timer,
-} from 'rxjs';
+import { catchError, defer, map, merge, Observable, of, switchMap, take, timer } from 'rxjs';
 import type { RequestResults, Session, WireCall } from '../core/session.js';
 import type { CallEvent } from '../core/tool.js';
 import { argumentHeaders } from '../transports/http/protocolHeaders.js';
-import { ask, UNCHECKED, type Channel } from './channel.js';
+import { ask, sendFor, UNCHECKED, type Channel, type SdkOptions } from './channel.js';
 import { fetchPage } from './pages.js';
 import { resourceWatcher } from './subscriptions.js';
 import { followTask } from './tasks.js';
@@ -63,7 +51,7 @@ function ping(channel: Channel): Observable<unknown> {
 }
 
 /** The SDK's client as a `Session`. All that differs between the eras after the handshake is here or in the files that it uses. */
-export function sdkSession(channel: Channel, tasks: TasksClientExtension): Session {
+export function sdkSession(channel: Channel): Session {
   const { client, wire, inbox, faults } = channel;
   const initializeResult = handshakeOf(channel);
   // A legacy server logs until it is told otherwise, and a modern one only for a request that names a level.
@@ -85,20 +73,14 @@ export function sdkSession(channel: Channel, tasks: TasksClientExtension): Sessi
         wire.modern && wire.streamPerRequest ? argumentHeaders(tool, args) : undefined;
       inbox.progress.set(meta.progressToken, (event) => subscriber.next(event));
       subscriber.add(() => inbox.progress.delete(meta.progressToken));
-      return ask(
-        channel,
-        `"${tool.name}"`,
-        (options) => client.request({ method: 'tools/call', params }, UNCHECKED, options),
-        { context, headers },
-      )
-        .pipe(
-          mergeMap((raw) =>
-            raw.resultType === 'task'
-              ? followTask(channel, tasks, String(raw.taskId), wireCall)
-              : of<CallEvent>({ type: 'result', result: toToolResult(raw, faults) }),
-          ),
-        )
-        .subscribe(subscriber);
+      const request = (options: SdkOptions) =>
+        client.request({ method: 'tools/call', params }, UNCHECKED, options);
+      sendFor(subscriber, channel, `"${tool.name}"`, request, { context, headers }, (raw) => {
+        if (raw.resultType === 'task')
+          return followTask(channel, String(raw.taskId), wireCall).subscribe(subscriber);
+        subscriber.next({ type: 'result', result: toToolResult(raw, faults) });
+        subscriber.complete();
+      });
     });
 
   return {
@@ -110,7 +92,11 @@ export function sdkSession(channel: Channel, tasks: TasksClientExtension): Sessi
     ),
     changes$: inbox.changes,
     changeGapMs: CHANGE_GAP_MS,
-    liveness: { received: () => wire.received, ping: () => ping(channel) },
+    liveness: {
+      received: () => wire.received,
+      ping: () => ping(channel),
+      giveUp: (why) => wire.break(why),
+    },
     page: (kind, cursor) => fetchPage(channel, kind, cursor),
     call,
     request: (method, given, context) => {

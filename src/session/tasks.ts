@@ -1,33 +1,60 @@
-import { ProtocolError } from '@modelcontextprotocol/client';
-import type { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
+import { ProtocolError, type ClientExtension } from '@modelcontextprotocol/client';
+import * as t from 'io-ts';
 import {
   catchError,
-  concat,
   concatMap,
-  defer,
   filter,
   from,
   ignoreElements,
+  lastValueFrom,
   map,
+  merge,
   mergeMap,
   of,
   repeat,
+  retry,
+  takeUntil,
   takeWhile,
   tap,
   timer,
+  type Observable,
 } from 'rxjs';
-import type { Observable } from 'rxjs';
+import { hasCode } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import type { WireCall } from '../core/session.js';
+import { after } from '../core/time.js';
 import type { CallEvent } from '../core/tool.js';
 import { answerInTask } from './answers.js';
-import { ask, type Channel, type SdkOptions } from './channel.js';
+import { ask, UNCHECKED, type Channel } from './channel.js';
 import { toToolResult } from './toolResult.js';
-
-type Task = Awaited<ReturnType<TasksClientExtension['get']>>;
 
 const DEFAULT_POLL_MS = 1000;
 const MIN_POLL_MS = 10;
+const REPEAT_MS = 250;
+
+/**
+ * Declares the tasks extension, which lets `tools/call` answer with a task. The SDK's class for it
+ * is experimental, and polls with promises and timers where we need an Observable.
+ */
+export const tasksExtension: ClientExtension = {
+  id: 'io.modelcontextprotocol/tasks',
+  setup: (context) => void context.acceptResultType('tools/call', 'task'),
+};
+
+const taskCodec = t.intersection([
+  t.type({
+    status: t.keyof({ working: 0, input_required: 0, completed: 0, failed: 0, cancelled: 0 }),
+  }),
+  t.partial({
+    statusMessage: t.string,
+    pollIntervalMs: t.number,
+    inputRequests: t.UnknownRecord,
+    result: t.UnknownRecord,
+    error: t.type({ code: t.number, message: t.string, data: t.unknown }),
+  }),
+]);
+
+type Task = t.TypeOf<typeof taskCodec>;
 
 /**
  * Follows a task to its result. Each poll that finds it unfinished is a progress event, which keeps
@@ -35,58 +62,69 @@ const MIN_POLL_MS = 10;
  */
 export function followTask(
   channel: Channel,
-  tasks: TasksClientExtension,
   taskId: string,
-  call: WireCall,
+  { context, meta }: WireCall,
 ): Observable<CallEvent> {
-  const { faults, host, requestTimeoutMs } = channel;
-  const send = <T>(what: string, request: (options: SdkOptions) => Promise<T>) =>
-    ask(channel, what, request, { context: call.context });
-  const answered = new Set<string>();
+  const { client, wire, faults, host, requestTimeoutMs } = channel;
+  const send = (method: string, params?: object) =>
+    ask(
+      channel,
+      method,
+      (options) => client.request({ method, params: { taskId, ...params } }, UNCHECKED, options),
+      { context },
+    );
+  /** Polls and answers are safe to repeat, and the call's deadline bounds that. */
+  const patiently = <T>() =>
+    retry<T>({
+      delay: (error: unknown) => {
+        if (wire.broken || !(hasCode(error, 'interrupted') || Fault.traitsOf(error).notRun))
+          throw error;
+        return timer(REPEAT_MS);
+      },
+    });
+  const asked = new Set<string>();
   let pollMs = DEFAULT_POLL_MS;
   let finished = false;
 
-  const answerInputs = (task: Task) =>
-    from(task.status === 'input_required' ? Object.entries(task.inputRequests) : []).pipe(
-      // A server may list a request again until it has taken the answer in.
-      filter(([key]) => !answered.has(key)),
-      tap(([key]) => answered.add(key)),
+  const answerInputs = ({ inputRequests = {} }: Task) =>
+    from(Object.entries(inputRequests)).pipe(
+      // A server lists a request until it has taken the answer in.
+      filter(([key]) => asked.size < asked.add(key).size),
       mergeMap(([key, request]) =>
         answerInTask(request, host.answers).pipe(map((answer) => ({ [key]: answer }))),
       ),
-      concatMap((answers) =>
-        send('tasks/update', (options) => tasks.update(taskId, answers, options)),
-      ),
+      concatMap((inputResponses) => send('tasks/update', { inputResponses }).pipe(patiently())),
       ignoreElements(),
     );
 
-  const toEvent = (task: Task, poll: number): CallEvent => {
-    finished = task.status !== 'working' && task.status !== 'input_required';
-    pollMs = task.pollIntervalMs ?? pollMs;
-    if (task.status === 'completed')
-      return { type: 'result', result: toToolResult(task.result, faults) };
-    if (task.status === 'failed')
-      throw ProtocolError.fromError(task.error.code, task.error.message, task.error.data);
-    if (task.status === 'cancelled')
-      throw faults.make('interrupted', 'cancelled the task of this call.');
-    const message = task.statusMessage && { message: faults.secrets.redact(task.statusMessage) };
-    return {
-      type: 'progress',
-      progress: poll + 1,
-      progressToken: call.meta.progressToken,
-      ...message,
-    };
+  const toEvent = (
+    { status, statusMessage, pollIntervalMs, result, error }: Task,
+    poll: number,
+  ): CallEvent => {
+    finished = status !== 'working' && status !== 'input_required';
+    pollMs = pollIntervalMs ?? pollMs;
+    if (status === 'completed' && result)
+      return { type: 'result', result: toToolResult(result, faults) };
+    if (status === 'failed' && error)
+      throw ProtocolError.fromError(error.code, error.message, error.data);
+    if (finished)
+      throw faults.make(
+        'interrupted',
+        `ended the task of this call as ${status}, without a result.`,
+      );
+    const message = statusMessage && { message: faults.secrets.redact(statusMessage) };
+    return { type: 'progress', progress: poll + 1, progressToken: meta.progressToken, ...message };
   };
 
-  let polls = 0;
-  return send('tasks/get', (options) => tasks.get(taskId, options)).pipe(
-    concatMap((task) =>
-      concat(
-        of(toEvent(task, polls++)),
-        defer(() => answerInputs(task)),
-      ),
-    ),
+  return send('tasks/get').pipe(
+    patiently(),
     repeat({ delay: () => timer(Math.max(MIN_POLL_MS, Math.min(pollMs, requestTimeoutMs / 2))) }),
+    // Polling goes on while a handler answers, since the server may end the task meanwhile.
+    mergeMap((raw, poll) => {
+      if (taskCodec.decode(raw)._tag === 'Left')
+        throw faults.make('protocol', 'sent a malformed task.');
+      return merge(of(toEvent(raw as Task, poll)), answerInputs(raw as Task));
+    }),
     takeWhile((event) => event.type !== 'result', true),
     catchError((error: unknown) => {
       // A poll that did not run says nothing of the task, which did start.
@@ -95,12 +133,11 @@ export function followTask(
         : faults.translate(error, 'a task');
     }),
     tap({
-      finalize: () => {
-        if (finished) return;
-        send('tasks/cancel', (options) =>
-          tasks.cancel(taskId, { ...options, timeout: requestTimeoutMs }),
-        ).subscribe({ error: () => undefined });
-      },
+      finalize: () =>
+        finished ||
+        wire.letFinish(
+          lastValueFrom(send('tasks/cancel').pipe(takeUntil(after(requestTimeoutMs)))),
+        ),
     }),
   );
 }

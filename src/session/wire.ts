@@ -9,7 +9,7 @@ import { Fault } from '../core/fault.js';
 import type { ListKind } from '../core/session.js';
 import type { ToolContext } from '../core/tool.js';
 import { excerpt, isRecord } from '../core/values.js';
-import { requestId, type Link } from '../transports/link.js';
+import { GOODBYE_MS, requestId, settleWithin, type Link } from '../transports/link.js';
 import type { Faults } from './faults.js';
 import type { Inbox } from './inbox.js';
 import type { Probe } from './probe.js';
@@ -36,13 +36,15 @@ export class Wire implements Transport {
   probe?: Probe;
   modern = false;
   received = 0;
+  /** Why nothing more can be sent. */
+  broken?: Fault;
 
   readonly #exchanges = new Map<string, Exchange>();
   /** The requests that await a reply. The SDK's own, such as the handshake, have no exchange. */
   readonly #pending = new Map<RequestId, Exchange | undefined>();
+  readonly #finishing = new Set<Promise<unknown>>();
   #exchangeCount = 0;
   #replyingTo: Exchange | undefined;
-  #broken: Fault | undefined;
 
   constructor(
     private readonly link: Link,
@@ -84,7 +86,7 @@ export class Wire implements Transport {
     const id = requestId(message);
     const method = 'method' in message ? message.method : undefined;
     if (method === 'notifications/cancelled') return this.#cancel(message);
-    if (id === undefined) return this.#broken ? Promise.resolve() : this.link.send(message, {});
+    if (id === undefined) return this.broken ? Promise.resolve() : this.link.send(message, {});
 
     const exchange = this.#exchanges.get(options?.headers?.[EXCHANGE_HEADER] ?? '');
     if (!exchange && this.probe && method === 'server/discover') {
@@ -92,8 +94,8 @@ export class Wire implements Transport {
     }
     if (exchange) exchange.rounds++;
     this.#pending.set(id, exchange);
-    const sent = this.#broken
-      ? Promise.reject(this.faults.interrupted(this.#broken))
+    const sent = this.broken
+      ? Promise.reject(this.faults.interrupted(this.broken))
       : this.link.send(message, exchange ?? {});
     return sent.catch((error: unknown) => {
       // A request whose stream broke may still be running, so it stays open to be cancelled.
@@ -126,8 +128,8 @@ export class Wire implements Transport {
 
   /** Ends the session, and fails every open request and all later ones. */
   break(why: Fault): void {
-    if (this.#broken) return;
-    this.#broken = why;
+    if (this.broken) return;
+    this.broken = why;
     const error = this.faults.interrupted(why);
     const waiting = [...this.#pending.values()];
     this.#pending.clear();
@@ -139,10 +141,27 @@ export class Wire implements Transport {
     setTimeout(() => [...this.#exchanges.values()].forEach((exchange) => exchange.fail(error)));
   }
 
+  /** Lets a request outlive its caller, and for a moment the session's end. */
+  letFinish(request: Promise<unknown>): void {
+    const done: Promise<unknown> = request
+      .catch(() => undefined)
+      .then(() => this.#finishing.delete(done));
+    this.#finishing.add(done);
+  }
+
+  /** Ends the session from our side. */
+  async end(): Promise<void> {
+    // The request whose end has ended the session may have more to say in the same teardown.
+    await Promise.resolve();
+    if (this.#finishing.size > 0) await settleWithin(GOODBYE_MS, Promise.all(this.#finishing));
+    this.break(this.faults.make('connect', 'was closed.'));
+    this.onclose?.();
+  }
+
   /** Takes the SDK's complaints. One about a reply fails that request, which would otherwise wait for its deadline. */
   complain(error: Error): void {
     if (this.#replyingTo) this.#replyingTo.fail(this.faults.translate(error, 'a reply'));
-    else if (!this.#broken) this.warn(excerpt(this.faults.secrets.redact(error.message)));
+    else if (!this.broken) this.warn(excerpt(this.faults.secrets.redact(error.message)));
   }
 
   #cancel(message: JSONRPCMessage): Promise<void> {
@@ -158,7 +177,10 @@ export class Wire implements Transport {
   #reply(reply: Record<string, unknown>): void {
     if (!('result' in reply || 'error' in reply)) return this.#skip(reply);
     if (this.probe?.take(reply)) return;
-    const id = reply.id as RequestId;
+    // Some servers quote a number as a string.
+    const id = (
+      typeof reply.id === 'string' && /^\d+$/.test(reply.id) ? Number(reply.id) : reply.id
+    ) as RequestId;
     const exchange = this.#pending.get(id);
     // A reply that nobody awaits any more is normal after a cancellation.
     if (!this.#pending.delete(id)) return (id ?? null) === null ? this.#skip(reply) : undefined;
@@ -168,7 +190,12 @@ export class Wire implements Transport {
       exchange.list.items = result[exchange.list.kind];
       result = { ...result, [exchange.list.kind]: [], nextCursor: result.nextCursor ?? undefined };
     }
-    const outcome = reply.error ? { error: reply.error } : { result };
+    // The protocol has a client take a result without a type as complete; the SDK would refuse it.
+    if (this.modern && isRecord(result)) result.resultType ??= 'complete';
+    // The SDK copies an error's text into its spans.
+    const outcome = reply.error
+      ? { error: this.faults.secrets.redactData(reply.error) }
+      : { result };
     this.#replyingTo = exchange;
     this.onmessage?.({ jsonrpc: '2.0', id, ...outcome } as JSONRPCMessage);
     this.#replyingTo = undefined;

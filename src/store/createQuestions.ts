@@ -28,6 +28,7 @@ export interface QuestionBase<Result> {
   readonly id: number;
   /** The connection that asks, or whose tool is to be called. */
   readonly connection: string;
+  /** Gives the answer to whoever asked. */
   readonly answer: (result: Result) => void;
   /** For a closed dialog: refuses a sampling request, cancels an elicitation, denies a call. */
   readonly dismiss: () => void;

@@ -1,3 +1,8 @@
+/**
+ * A client as state for a user interface.
+ *
+ * @module rxmcp/store
+ */
 export { createMcpStore, type McpStore } from './createMcpStore.js';
 export {
   createQuestions,

@@ -1,3 +1,8 @@
+/**
+ * Fakes for testing in virtual time.
+ *
+ * @module rxmcp/testing
+ */
 export { fakeTool, type FakeTool, type FakeToolOptions } from './fakeTool.js';
 export { textResult, type FakeCall, type FakeCallEvent, type ToolScript } from './toolScript.js';
 export type { FakeServerOptions, FakeToolSpec, Scripted } from './fakeOptions.js';

@@ -1,22 +1,36 @@
 import type { RequestId, Transport } from '@modelcontextprotocol/client';
+import { lastValueFrom, timer } from 'rxjs';
 import { messageOf } from '../core/errors.js';
-import type { Fault } from '../core/fault.js';
+import { Fault } from '../core/fault.js';
 import { neverSent } from './http/client.js';
-import { requestId, serialize, settleWithin, type Link, type LinkHost } from './link.js';
+import {
+  GOODBYE_MS,
+  requestId,
+  serialize,
+  settleWithin,
+  type Link,
+  type LinkHost,
+} from './link.js';
 
-const GOODBYE_MS = 1000;
 /** The SDK's stdio transport takes up to four seconds to end a stubborn child. */
 const CLOSE_MS = 5000;
+const THROTTLED_MS = 500;
 
 /**
  * What an SDK transport's error means. It goes by shape, since 1.x has other classes, and a caller
  * who uses `require` has other copies of them.
  */
 function classify(cause: unknown, transport: Transport, host: LinkHost): Fault {
-  const { code, status = code } = Object(cause) as { code?: unknown; status?: unknown };
+  const { code, status: given } = Object(cause) as { code?: unknown; status?: unknown };
+  // The SSE transports give a status only in words, and keep their session id to themselves.
+  const quoted = /\(HTTP (\d{3})\)/.exec(messageOf(cause))?.[1];
+  const status = quoted ? Number(quoted) : (given ?? code);
   const text = `failed in its transport: ${messageOf(cause)}`;
   const unauthorized = cause instanceof Error && cause.constructor.name === 'UnauthorizedError';
-  const expired = transport.sessionId !== undefined && (status === 404 || status === 400);
+  const expired = quoted
+    ? status === 404
+    : transport.sessionId !== undefined && (status === 404 || status === 400);
+  if (status === 429) return host.fault('connect', text, { cause, notRun: true, status });
   let fault;
   if (unauthorized || status === 401)
     fault = host.fault('unauthorized', text, { cause, permanent: true });
@@ -36,7 +50,12 @@ export function customLink(
 ): Link {
   const streams = new Map<RequestId, AbortController>();
   const streamPerRequest = transport.hasPerRequestStream === true;
-  const rethrow = (cause: unknown) => Promise.reject(classify(cause, transport, host));
+  const rethrow = async (cause: unknown) => {
+    const fault = classify(cause, transport, host);
+    // These transports do not pass `Retry-After` on.
+    if (Fault.traitsOf(fault).status === 429) await lastValueFrom(timer(THROTTLED_MS));
+    throw fault;
+  };
   const gone = (cause?: unknown) =>
     host.broken(host.fault('connect', 'was closed by its transport.', { cause }));
 
@@ -48,6 +67,8 @@ export function customLink(
   transport.onerror = (error) => {
     // The SDK's SSE transport would reconnect by itself, into a session that has had no handshake.
     if (error.constructor.name === 'SseError') gone(error);
+    // This is all that 1.x says of a broken response, and it does not say whose.
+    else if (!streamPerRequest && error.message.startsWith('SSE stream disconnected')) gone(error);
   };
 
   return {

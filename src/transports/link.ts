@@ -50,6 +50,8 @@ export interface LinkHost {
   stale(fault: Fault): void;
   /** The link is gone, with all that was in flight. */
   broken(fault: Fault): void;
+  /** Marks a wait that is no silence of the server's, such as a sign-in. */
+  excuse<T>(wait: Promise<T>): Promise<T>;
   /** The standing stream is back after a gap, in which notifications may have been missed. */
   resumed(): void;
   stderr(line: string): void;
@@ -99,6 +101,9 @@ export function tooLarge(host: LinkHost): Fault {
 export function requestId(message: JSONRPCMessage): RequestId | undefined {
   return 'method' in message && 'id' in message ? message.id : undefined;
 }
+
+/** How long a closing session waits for each of its last words to arrive. */
+export const GOODBYE_MS = 1000;
 
 /** Waits for work to settle either way, but for no longer than `ms`. */
 export function settleWithin(ms: number, work: Promise<unknown>): Promise<void> {

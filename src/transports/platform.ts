@@ -1,4 +1,5 @@
 import type { HttpClient } from './http/client.js';
+import type { Endpoint } from './http/endpoint.js';
 import type { Link, LinkHost } from './link.js';
 
 /** How to start a child process. */
@@ -26,6 +27,9 @@ export interface Platform {
   /** Absent where there are no child processes. */
   readonly stdio?: (command: Command, host: LinkHost) => Promise<Link>;
   readonly httpClient: () => Promise<HttpClient>;
+  readonly sseLink: (endpoint: Endpoint) => Promise<Link>;
+  /** Gives a way back into the present async context, where there is such a thing. */
+  readonly captureContext?: () => <T>(work: () => T) => T;
   readonly socket: (
     url: URL,
     headers: Record<string, string>,

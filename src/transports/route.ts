@@ -39,12 +39,14 @@ export interface Route {
   readonly finishAuth?: (callback: URLSearchParams | string, host: LinkHost) => Promise<void>;
 }
 
+/** Percent escapes as the bytes that they stand for. Unlike `decodeURIComponent`, it never throws. */
+const unescape = (text: string) =>
+  text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+
 /** Moves a URL's user and password into a header, since neither undici nor `fetch` takes them in a URL. */
 function withBasicAuth(url: URL, headers: HeaderSource | undefined): HeaderSource | undefined {
   if (!url.username && !url.password) return headers;
-  const bytes = `${url.username}:${url.password}`.replace(/%([\da-f]{2})/gi, (_, hex: string) =>
-    String.fromCharCode(parseInt(hex, 16)),
-  );
+  const bytes = unescape(`${url.username}:${url.password}`);
   url.username = url.password = '';
   return async (context) => ({
     authorization: `Basic ${btoa(bytes)}`,
@@ -56,7 +58,11 @@ function remoteRoute(url: URL, address: Address): Route {
   const { type, authProvider, fetch } = address;
   const secrets = new Secrets([
     ...url.searchParams,
-    ['password', url.password],
+    ...[...url.search.matchAll(/([^?&=]*)=([^&]*)/g)].map(
+      ([, name = '', raw]) => [name, raw] as const,
+    ),
+    ['password', url.password || url.username],
+    ['password', unescape(url.password)],
     ...(typeof address.headers === 'object' ? Object.entries(address.headers) : []),
   ]);
   const headers = withBasicAuth(url, address.headers);
@@ -75,8 +81,7 @@ function remoteRoute(url: URL, address: Address): Route {
     return new Endpoint({ url, headers, authorizer }, await httpClient(), host);
   };
   const http: LinkFactory = async (host) => new StreamableLink(await endpoint(host));
-  const sse: LinkFactory = async (host) =>
-    new (await import('./http/sseLink.js')).SseLink(await endpoint(host));
+  const sse: LinkFactory = async (host) => platform.sseLink(await endpoint(host));
 
   return {
     secrets,

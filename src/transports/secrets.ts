@@ -44,9 +44,16 @@ export class Secrets {
   #add(secrets: Set<string>, name: string, value = ''): void {
     // Masking values as short as `1` or `info` would garble every message and protect nothing.
     const shortest = SECRET_NAME.test(name) ? 4 : 8;
-    // A server may quote one line of a value, a token without its scheme, or a URL as it was sent.
-    const forms = [value, ...value.split('\n'), value.replace(/^(?:Bearer|Basic|DPoP) /i, '')];
-    for (const form of [...forms, new URLSearchParams({ v: value }).toString().slice(2)]) {
+    if (value.length < shortest) return;
+    // A server may quote one line of a value, a token without its scheme, or an escaped form.
+    const inQuery = new URLSearchParams({ v: value }).toString().slice(2);
+    const escaped = [inQuery, inQuery.replaceAll('+', '%20'), JSON.stringify(value).slice(1, -1)];
+    for (const form of [
+      value,
+      ...value.split('\n'),
+      value.replace(/^(?:Bearer|Basic|DPoP) /i, ''),
+      ...escaped,
+    ]) {
       if (form.length >= shortest) secrets.add(form);
     }
     this.#longestFirst = undefined;

@@ -3,11 +3,10 @@ import { messageOf } from '../core/errors.js';
 import type { Fault } from '../core/fault.js';
 import { networkCode } from './http/client.js';
 import { headersFor, shownUrl } from './http/headers.js';
-import { deliver, exceeds, serialize, settleWithin, tooLarge } from './link.js';
+import { GOODBYE_MS, deliver, exceeds, serialize, settleWithin, tooLarge } from './link.js';
 import type { HeaderSource, Link, LinkHost } from './link.js';
 
 const OPEN = 1;
-const GOODBYE_MS = 1500;
 
 function socketFault(url: URL, cause: unknown, host: LinkHost): Fault {
   const code = networkCode(cause);

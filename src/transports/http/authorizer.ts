@@ -1,5 +1,4 @@
 import {
-  auth,
   computeScopeUnion,
   extractWWWAuthenticateParams,
   isStrictScopeSuperset,
@@ -10,24 +9,13 @@ import {
 import { messageOf } from '../../core/errors.js';
 import type { LinkHost } from '../link.js';
 import type { HttpResponse } from './client.js';
+import { Outage, runFlow } from './oauthFlow.js';
 
 /** Whether a provider runs OAuth, rather than only giving a token. */
 export function isOAuth(
   provider: OAuthClientProvider | AuthProvider,
 ): provider is OAuthClientProvider {
   return 'tokens' in provider;
-}
-
-/** The provider, with the SDK's warnings sent to the host instead of the console. */
-function quiet(provider: OAuthClientProvider, host: LinkHost): OAuthClientProvider {
-  const logger = { warn: (message: unknown) => host.warn(String(message)) };
-  return new Proxy(provider, {
-    get(target, key) {
-      const value: unknown = Reflect.get(target, key);
-      if (key === 'sdkLogger') return value ?? logger;
-      return typeof value === 'function' ? (value.bind(target) as unknown) : value;
-    },
-  });
 }
 
 /** Drives the SDK's OAuth functions for one server. It outlives sessions, as an interactive flow does. */
@@ -80,7 +68,7 @@ export class Authorizer {
       this.#scope = computeScopeUnion(this.#scope, granted, challenge.scope);
       // A refresh cannot widen a token's scope.
       const forceReauthorization = stepUp && isStrictScopeSuperset(this.#scope, granted);
-      return this.#authorize(provider, { fetchFn, forceReauthorization }, host);
+      return this.#authorize(provider, { forceReauthorization }, fetchFn, host);
     }).then(() => this.reset());
     await this.#flow;
     return true;
@@ -95,37 +83,30 @@ export class Authorizer {
       if (!isOAuth(this.provider)) throw new Error('its authProvider does not run OAuth');
       // The rest of a callback is not quoted: without a code, nothing vouches for where it came from.
       if (!authorizationCode) throw new Error('the callback holds no code; was access denied?');
-      host.secrets.note('token', authorizationCode);
-      await this.#authorize(this.provider, { fetchFn, authorizationCode, iss }, host);
+      await this.#authorize(this.provider, { authorizationCode, iss }, fetchFn, host);
     });
   }
 
-  async #authorize(
+  #authorize(
     provider: OAuthClientProvider,
-    options: Partial<Parameters<typeof auth>[1]>,
+    options: object,
+    fetch: FetchLike,
     host: LinkHost,
   ): Promise<void> {
-    host.secrets.note('token', (await provider.tokens())?.refresh_token ?? '');
-    host.secrets.note('secret', (await provider.clientInformation())?.client_secret ?? '');
-    const outcome = await auth(quiet(provider, host), {
+    const known = {
       serverUrl: this.serverUrl,
       resourceMetadataUrl: this.#resourceMetadataUrl,
       scope: this.#scope,
-      ...options,
-    });
-    if (outcome !== 'AUTHORIZED') {
-      throw new Error('the user has to sign in. Then pass the callback to finishAuth().');
-    }
+    };
+    return runFlow(provider, { ...known, ...options }, fetch, host);
   }
 
   async #guard<T>(host: LinkHost, step: () => Promise<T>): Promise<T> {
     try {
       return await step();
     } catch (cause) {
-      // `fetch` fails with a TypeError: an authorization server that is down has refused nothing.
-      const { code } = cause as { code?: unknown };
-      const down =
-        cause instanceof TypeError || code === 'server_error' || code === 'temporarily_unavailable';
+      // A provider's own `fetch` fails with a TypeError.
+      const down = cause instanceof Outage || cause instanceof TypeError;
       const text = `${down ? 'cannot get a token' : 'is not authorized'}: ${messageOf(cause)}`;
       const fault = down
         ? host.fault('connect', text, { cause, notRun: true })

@@ -93,12 +93,12 @@ export class Endpoint {
           'The server is limiting requests (HTTP 429); they are sent again when it allows.',
         );
         void skim(response);
-        await pause(retryDelay(response, refusals++), scope);
+        await host.excuse(pause(retryDelay(response, refusals++), scope));
         continue;
       } else if ((status === 401 || status === 403) && !recovered.includes(status)) {
         recovered.push(status);
-        if (!(await remote.authorizer?.recover(response, token, client.fetch, host)))
-          return response;
+        const recovery = remote.authorizer?.recover(response, token, client.fetch, host);
+        if (!recovery || !(await host.excuse(recovery))) return response;
       } else return response;
       void skim(response);
     }
@@ -135,11 +135,10 @@ export class Endpoint {
 
   #networkFault(error: unknown, scope: Subscription): Fault {
     const cause = error instanceof NotSent ? error.cause : error;
-    const where = `${shownUrl(this.remote.url)} (${networkCode(cause) ?? messageOf(cause)})`;
+    const code = networkCode(cause);
+    const where = `${shownUrl(this.remote.url)} (${code?.startsWith('E') ? code : messageOf(cause)})`;
     // A browser hides the reason, and so gives no code.
-    const hint = networkCode(cause)
-      ? ''
-      : ' Check that it is running and, for a browser, sends CORS headers.';
+    const hint = code ? '' : ' Check that it is running and, for a browser, sends CORS headers.';
     return neverSent(error) && !scope.closed
       ? this.#stale('connect', `cannot reach ${where}. Check that the server is running.`, {
           cause,

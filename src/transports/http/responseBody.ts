@@ -1,6 +1,14 @@
 import { createParser } from 'eventsource-parser';
 import { deliver, exceeds, tooLarge, type LinkHost } from '../link.js';
-import type { HttpResponse } from './client.js';
+import { isType, type HttpResponse } from './client.js';
+
+/** The wait before a stream that has ended is opened again, unless the server names one. */
+export const REOPEN_MS = 100;
+
+/** Whether a response is a successful event stream. */
+export function isEventStream(response: HttpResponse): boolean {
+  return response.status < 300 && isType(response, 'text/event-stream');
+}
 
 /** What an event stream has said about resuming it. */
 export interface Resumption {

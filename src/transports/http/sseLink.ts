@@ -2,13 +2,19 @@ import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { EventSource, type FetchLikeResponse } from 'eventsource';
 import { Subscription } from 'rxjs';
 import { Fault } from '../../core/fault.js';
-import { deliver, exceeds, requestId, serialize, settleWithin, tooLarge } from '../link.js';
+import {
+  GOODBYE_MS,
+  deliver,
+  exceeds,
+  requestId,
+  serialize,
+  settleWithin,
+  tooLarge,
+} from '../link.js';
 import type { Link, SendExtras } from '../link.js';
 import { isType, skim, type HttpResponse } from './client.js';
 import type { Endpoint } from './endpoint.js';
 import { shownUrl } from './headers.js';
-
-const GOODBYE_MS = 1000;
 
 /** The older HTTP transport: one event stream from the server, and a POST for each message to it. */
 export class SseLink implements Link {

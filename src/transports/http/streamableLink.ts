@@ -1,24 +1,27 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { Subscription } from 'rxjs';
-import { hasCode, McpClientError } from '../../core/errors.js';
-import { Fault } from '../../core/fault.js';
 import type { ToolContext } from '../../core/tool.js';
 import { isRecord } from '../../core/values.js';
-import { requestId, serialize, settleWithin, type Link, type SendExtras } from '../link.js';
-import { isType, skim, type HttpRequest, type HttpResponse } from './client.js';
-import { pause, type Endpoint } from './endpoint.js';
-import { shownUrl } from './headers.js';
+import {
+  GOODBYE_MS,
+  requestId,
+  serialize,
+  settleWithin,
+  type Link,
+  type SendExtras,
+} from '../link.js';
+import { awaitReply } from './awaitReply.js';
+import { skim, type HttpRequest, type HttpResponse } from './client.js';
+import type { Endpoint } from './endpoint.js';
 import { routingHeaders } from './protocolHeaders.js';
-import { readEvents, readJson, type Resumption } from './responseBody.js';
+import type { Resumption } from './responseBody.js';
+import { keepListening, type StreamSource } from './standingStream.js';
 
 const EVENTS = 'text/event-stream';
 const JSON_TYPE = 'application/json';
 const POST_HEADERS = { 'content-type': JSON_TYPE, accept: `${JSON_TYPE}, ${EVENTS}` };
 /** Some servers send a stream's headers only with its first event. */
 const STANDING_STREAM_WAIT_MS = 250;
-const REOPEN_MS = 100;
-const MAX_REOPEN_MS = 30_000;
-const GOODBYE_MS = 1000;
 const UNSUPPORTED_VERSION = -32022;
 
 function rpcErrorIn(body: string): { id: unknown; error: Record<string, unknown> } | undefined {
@@ -33,7 +36,7 @@ function rpcErrorIn(body: string): { id: unknown; error: Record<string, unknown>
 }
 
 /** Streamable HTTP, stateful or stateless, in both eras. */
-export class StreamableLink implements Link {
+export class StreamableLink implements Link, StreamSource {
   readonly streamPerRequest = true;
   readonly #requests = new Map<RequestId, Subscription>();
   /** Notifications and replies on their way, which `close` lets arrive. */
@@ -41,7 +44,7 @@ export class StreamableLink implements Link {
   readonly #background = new Subscription();
   readonly #session: { 'mcp-session-id'?: string; 'mcp-protocol-version'?: string } = {};
 
-  constructor(private readonly endpoint: Endpoint) {}
+  constructor(readonly endpoint: Endpoint) {}
 
   start(): Promise<void> {
     return Promise.resolve();
@@ -62,7 +65,8 @@ export class StreamableLink implements Link {
     this.#requests.set(id, scope);
     try {
       const response = await this.#post(message, extras, scope, id);
-      if (response) await this.#awaitReply(id, response, extras.context, scope);
+      const resume = (resumption: Resumption) => this.get(resumption, scope, extras.context);
+      if (response) await awaitReply(this.endpoint, id, response, scope, resume);
     } finally {
       this.#requests.delete(id);
     }
@@ -106,7 +110,9 @@ export class StreamableLink implements Link {
     if (response) void skim(response);
     if ('method' in message && message.method === 'notifications/initialized') {
       // The stream is opened before the first list is asked for, so that no change falls between.
-      const opened = new Promise<void>((resolve) => void this.#keepListening(resolve));
+      const opened = new Promise<void>(
+        (resolve) => void keepListening(this, this.#background, resolve),
+      );
       await settleWithin(STANDING_STREAM_WAIT_MS, opened);
     }
   }
@@ -134,101 +140,30 @@ export class StreamableLink implements Link {
     const reply = status === 401 || status === 403 ? undefined : rpcErrorIn(body);
     const isReply =
       id !== undefined && (reply?.id === id || reply?.error.code === UNSUPPORTED_VERSION);
-    if (this.#sessionGone(response) && (!isReply || /session|initiali[sz]/i.test(body))) {
+    if (this.sessionGone(response) && (!isReply || /session|initiali[sz]/i.test(body))) {
       throw endpoint.expired(response);
     }
+    // A server that was replaced by one of the other era needs a new handshake too.
+    const settled = this.#session['mcp-protocol-version'] !== undefined && status === 400;
+    const otherEra =
+      reply?.error.code === UNSUPPORTED_VERSION ||
+      (!isReply && /session|initiali[sz]|protocol version/i.test(body));
+    if (settled && otherEra) throw endpoint.expired(response);
     if (!isReply) throw endpoint.refusal(response, body, context);
     endpoint.host.message({ jsonrpc: '2.0', id, error: reply.error });
     return undefined;
   }
 
-  #sessionGone({ status }: HttpResponse): boolean {
+  sessionGone({ status }: HttpResponse): boolean {
     return this.#session['mcp-session-id'] !== undefined && (status === 404 || status === 400);
   }
 
-  /** Reads a request's response, and resumes its stream where the server has offered that. */
-  async #awaitReply(
-    id: RequestId,
-    first: HttpResponse,
-    context: ToolContext | undefined,
-    scope: Subscription,
-  ): Promise<void> {
-    const { host, remote } = this.endpoint;
-    const resumption: Resumption = {};
-    let answered = false;
-    const receive = (message: unknown) => {
-      answered ||= isRecord(message) && message.id === id && !('method' in message);
-      host.message(message);
-    };
-    if (!isType(first, EVENTS) && !isType(first, JSON_TYPE)) {
-      void skim(first);
-      const type = first.header('content-type') ?? 'no content';
-      const text = `got ${type} from ${shownUrl(remote.url)}, which is not an MCP reply. Check the URL.`;
-      throw host.fault('protocol', text, { status: first.status });
-    }
-
-    let cause: unknown;
-    for (let response: HttpResponse | undefined = first; response;) {
-      try {
-        if (isType(response, EVENTS)) await readEvents(response, resumption, host, receive);
-        else await readJson(response, host, receive);
-      } catch (error) {
-        if (hasCode(error, 'too-large')) throw error;
-        cause = error;
-      }
-      if (answered || scope.closed) return;
-      if (resumption.lastEventId === undefined) break;
-      // A server that ends a stream on purpose says when to come back; a break is looked into at once.
-      await pause(cause ? REOPEN_MS : (resumption.retryMs ?? REOPEN_MS), scope);
-      response = await this.#get(resumption, scope, context).catch(() => undefined);
-    }
-    throw host.fault('interrupted', 'lost a response before its end.', {
-      cause,
-    });
-  }
-
-  /** Opens an event stream; gives nothing if the server has none. */
-  async #get(
+  get(
     { lastEventId }: Resumption,
     scope: Subscription,
     context?: ToolContext,
-    hadOne = false,
-  ): Promise<HttpResponse | undefined> {
+  ): Promise<HttpResponse> {
     const headers = { accept: EVENTS, ...(lastEventId && { 'last-event-id': lastEventId }) };
-    const response = await this.endpoint.send(this.#request('GET', headers, scope), context);
-    if (response.status === 200 && isType(response, EVENTS)) return response;
-    const body = await skim(response);
-    if (!hadOne) return undefined;
-    throw this.#sessionGone(response)
-      ? this.endpoint.expired(response)
-      : this.endpoint.refusal(response, body);
-  }
-
-  /** Keeps the legacy era's standing stream open. Reopening it is also how a restarted server is noticed. */
-  async #keepListening(onFirstAnswer: () => void): Promise<void> {
-    const { host } = this.endpoint;
-    const scope = this.#background;
-    const resumption: Resumption = {};
-    for (
-      let hadOne = false, waitMs = REOPEN_MS;
-      !scope.closed;
-      waitMs = Math.min(2 * waitMs, MAX_REOPEN_MS)
-    ) {
-      const since = Date.now();
-      try {
-        const response = await this.#get(resumption, scope, undefined, hadOne).finally(
-          onFirstAnswer,
-        );
-        if (!response) return;
-        if (hadOne) host.resumed();
-        hadOne = true;
-        await readEvents(response, resumption, host, (message) => host.message(message));
-      } catch (error) {
-        if (Fault.traitsOf(error).notRun) return;
-        if (error instanceof McpClientError && !scope.closed) host.warn(error.message);
-      }
-      if (Date.now() - since > waitMs) waitMs = REOPEN_MS;
-      await pause(Math.max(waitMs, resumption.retryMs ?? 0), scope).catch(() => undefined);
-    }
+    return this.endpoint.send(this.#request('GET', headers, scope), context);
   }
 }

@@ -2,7 +2,9 @@ import type { FetchLike } from '@modelcontextprotocol/client';
 import { StringDecoder } from 'node:string_decoder';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Subscription } from 'rxjs';
-import { Agent, fetch, ProxyAgent, type Dispatcher, type RequestInit } from 'undici';
+import type { Dispatcher, RequestInit } from 'undici';
+// The package's root takes four times as long to load, and installs a global dispatcher.
+import Agent from 'undici/lib/dispatcher/agent.js';
 import { NotSent, type HttpClient, type HttpResponse } from './client.js';
 
 /** Deadlines belong to the connection, and a standing stream may be silent for hours. */
@@ -98,34 +100,45 @@ class Exchange implements Dispatcher.DispatchHandlers, HttpResponse {
 /** Pooled HTTP on Node, through the proxy that the environment names for each origin. */
 export function undiciClient(): HttpClient {
   const routes = new Map<string, Dispatcher>();
-  const routeTo = (origin: string) => {
-    const known = routes.get(origin);
-    if (known) return known;
+  const addRoute = async (origin: string) => {
     const uri = getProxyForUrl(origin);
-    const route = uri ? new ProxyAgent({ uri, ...NO_TIMEOUTS }) : new Agent(NO_TIMEOUTS);
+    const ProxyAgent = uri ? (await import('undici')).ProxyAgent : undefined;
+    // Plain HTTP is forwarded, as curl does it, since many proxies tunnel only to port 443.
+    const route =
+      routes.get(origin) ??
+      (ProxyAgent
+        ? new ProxyAgent({ uri, proxyTunnel: false, ...NO_TIMEOUTS })
+        : new Agent(NO_TIMEOUTS));
     routes.set(origin, route);
     return route;
   };
 
+  const send: HttpClient['send'] = (request) => {
+    const { url, method, headers, body, scope } = request;
+    const { origin } = url;
+    const route = routes.get(origin);
+    if (!route) return addRoute(origin).then(() => send(request));
+    // With `idempotent`, undici would send a GET or DELETE again by itself after a broken socket.
+    const options = {
+      origin,
+      path: url.pathname + url.search,
+      method,
+      headers,
+      body,
+      idempotent: false,
+    };
+    return new Promise(
+      (resolve, reject) => void route.dispatch(options, new Exchange(scope, resolve, reject)),
+    );
+  };
+
   return {
-    send: ({ url, method, headers, body, scope }) =>
-      new Promise((resolve, reject) => {
-        const { origin } = url;
-        // undici would otherwise send a GET or DELETE again by itself after a broken socket.
-        const options = {
-          origin,
-          path: url.pathname + url.search,
-          method,
-          headers,
-          body,
-          idempotent: false,
-        };
-        routeTo(origin).dispatch(options, new Exchange(scope, resolve, reject));
-      }),
+    send,
     fetch: (async (url: string | URL, init?: RequestInit) => {
       // undici's `fetch` knows its own `Headers` class only, but takes any list of pairs.
       const headers = [...new Headers(init?.headers as HeadersInit)];
-      return fetch(url, { ...init, headers, dispatcher: routeTo(new URL(url).origin) });
+      const { fetch } = await import('undici');
+      return fetch(url, { ...init, headers, dispatcher: await addRoute(new URL(url).origin) });
     }) as unknown as FetchLike,
     async close() {
       await Promise.allSettled([...routes.values()].map((route) => route.destroy()));

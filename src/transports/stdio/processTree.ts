@@ -1,7 +1,7 @@
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import pidtree from 'pidtree';
 import { onExit } from 'signal-exit';
+import { descendants, descendantsAtExit } from './descendants.js';
 
 const EOF_GRACE_MS = 1000;
 const TERM_GRACE_MS = 1000;
@@ -35,11 +35,15 @@ export function ownTree(child: ChildProcess, pid: number): () => Promise<void> {
     if (!LEADS_GROUP && !exited()) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
     targets.forEach((target) => signal(target, 'SIGKILL'));
   };
-  const release = onExit(kill);
+  // A descendant that has left the group can be found only while its parent lives.
+  const canSearch = () => LEADS_GROUP && !exited();
+  const release = onExit(() => {
+    if (canSearch()) targets.push(...descendantsAtExit(pid));
+    kill();
+  });
 
   return async () => {
-    // A descendant that has left the group can be found only while its parent lives.
-    if (!exited()) targets = [...targets, ...(await pidtree(pid).catch(() => []))];
+    if (canSearch()) targets.push(...(await descendants(pid)));
     child.stdin?.end();
     await until(exited, EOF_GRACE_MS);
     targets.forEach((target) => signal(target, 'SIGTERM'));

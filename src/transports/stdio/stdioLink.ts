@@ -11,6 +11,7 @@ import { LEADS_GROUP, ownTree } from './processTree.js';
 
 /** How long the pipes of a child that has exited are still read. A grandchild may hold them open for good. */
 const LAST_WORDS_MS = 100;
+const MUTE_MS = 500;
 
 /** Failures to start that pass when the machine has room again. */
 const SHORTAGES = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
@@ -47,6 +48,10 @@ export function stdioLink(command: Command, host: LinkHost): Link {
     started.on('exit', (code, signal) => {
       const what = signal ? `was ended by ${signal}` : `exited with code ${code}`;
       void settleWithin(LAST_WORDS_MS, closed).then(() => report(what));
+    });
+    // A server may die under a wrapper that lives on. If the child exits too, its code is reported first.
+    started.stdout.on('end', () => {
+      void settleWithin(MUTE_MS, closed).then(() => setImmediate(report, 'has closed its output'));
     });
     // On Windows, a missing executable shows only after the start.
     started.on('error', (error) => host.broken(startFault(command, error, host)));
