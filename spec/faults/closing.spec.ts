@@ -1,10 +1,7 @@
 import { expect } from 'chai';
-import { cleanUp, failure, faulty, open, pidFile, until } from '../support/servers.js';
+import { cleanUp, failure, open, until } from '../support/servers.js';
 import { connected, forEach, hold, HTTP, REMOTE, serverOf, SSE, WS } from '../transports/kinds.js';
-import { startHost } from './hosts.js';
-
-/** Keeps a request waiting until the client hangs up, which the server sees only while it reads. */
-const neverAnswer = ({ socket }) => !!socket.on('end', () => socket.destroy()).resume();
+import { neverAnswer } from './support.js';
 
 describe('close()', () => {
   afterEach(cleanUp);
@@ -44,25 +41,5 @@ describe('close()', () => {
     await until(() => held);
     await mcp.close();
     expect(server.life.sessions.size).to.equal(0);
-  });
-
-  it('lets a program end by itself, whatever its connections were doing', async () => {
-    const pids = pidFile();
-    const [down, hanging] = [await serverOf(HTTP), await serverOf(HTTP)];
-    const connections = { stdio: faulty('--fault', 'grandchild', ...pids.args) };
-    for (const [index, kind] of REMOTE.entries()) {
-      connections[`remote${index}`] = (await serverOf(kind)).connection;
-    }
-    await down.kill();
-    hanging.intercept = neverAnswer;
-    const host = await startHost('close', {
-      connections: { ...connections, down: down.connection, hanging: hanging.connection },
-      // Any timer that is left would outlast this spec.
-      requestTimeoutMs: 600_000,
-      reconnect: { initialDelayMs: 600_000, maxDelayMs: 600_000, livenessMs: 600_000 },
-      startupWaitMs: 1000,
-    });
-    expect(await host.ended).to.deep.equal({ code: 0, signal: null, stderr: '' });
-    expect(pids.running()).to.deep.equal([]);
   });
 });

@@ -1,6 +1,8 @@
 import { expect } from 'chai';
 import { cleanUp, faulty, pidFile, quirky, until } from '../support/servers.js';
+import { HTTP, REMOTE, serverOf } from '../transports/kinds.js';
 import { startHost } from './hosts.js';
+import { neverAnswer } from './support.js';
 
 describe('a host with a child that ignores end of input and SIGTERM, and a grandchild', () => {
   afterEach(cleanUp);
@@ -46,5 +48,26 @@ describe('a host', () => {
     expect(pids.running()).to.have.length(1);
     host.child.kill('SIGKILL');
     await until(() => pids.running().length === 0);
+  });
+
+  it('that closes its client ends by itself, whatever its connections were doing', async () => {
+    const pids = pidFile();
+    const [down, hanging] = [await serverOf(HTTP), await serverOf(HTTP)];
+    const connections = { stdio: faulty('--fault', 'grandchild', ...pids.args) };
+    for (const [index, kind] of REMOTE.entries()) {
+      connections[`remote${index}`] = (await serverOf(kind)).connection;
+    }
+    await down.kill();
+    hanging.intercept = neverAnswer;
+    const host = await startHost('close', {
+      connections: { ...connections, down: down.connection, hanging: hanging.connection },
+      // Any timer that is left would outlast this spec.
+      requestTimeoutMs: 600_000,
+      reconnect: { initialDelayMs: 600_000, maxDelayMs: 600_000, livenessMs: 600_000 },
+      startupWaitMs: 5000,
+    });
+    expect(host.ready).to.equal(Object.keys(connections).join());
+    expect(await host.ended).to.deep.equal({ code: 0, signal: null, stderr: '' });
+    expect(pids.running()).to.deep.equal([]);
   });
 });

@@ -32,7 +32,7 @@ for (const transport of ['stdio', 'http', 'sse'] as const) {
     it('has a cursor loop end with the tools seen so far', async () => {
       const mcp = await connect('--fault', 'cursor-loop', '--page-size', '4');
       expect(await namesOf(mcp)).to.have.length(OWN_TOOLS);
-      expect(warningsOf(mcp).at(-1)).to.contain('repeats a cursor');
+      expect(warningsOf(mcp).at(-1)).to.match(/repeats (a cursor|its entries)/);
     });
 
     it('is ready with no tools if it declares none', async () => {
@@ -67,18 +67,10 @@ for (const transport of ['stdio', 'http', 'sse'] as const) {
 describe('a list of tools', () => {
   afterEach(cleanUp);
 
-  it('of 10,000 in pages of 10 arrives whole', async () => {
-    const mcp = open({ connections: { s: faulty('--many', '10000', '--page-size', '10') } });
-    await mcp.ready();
-    expect(await mcp.tools()).to.have.length(10_000 + OWN_TOOLS);
-    expect(jsonOf(await mcp.callTool('tool_9999')).tool).to.equal('tool_9999');
-    expect(warningsOf(mcp)).to.deep.equal([]);
-  });
-
   it('whose every page is the same is taken once', async () => {
     const mcp = open({ connections: { s: quirky('same-cursor') } });
     expect(await namesOf(mcp)).to.deep.equal(['a', 'b']);
-    expect(warningsOf(mcp).at(-1)).to.contain('repeats a cursor');
+    expect(warningsOf(mcp).at(-1)).to.match(/repeats (a cursor|its entries)/);
   });
 
   it('may hold names that mean something to JavaScript, as may the connections', async () => {

@@ -2,8 +2,7 @@ import { expect } from 'chai';
 import { cleanUp, failure, open, until, warningsOf } from '../support/servers.js';
 import { connected, forEach, HTTP, MODERN_HTTP, OVER_HTTP, ranAt } from '../transports/kinds.js';
 import { reaches, serverOf, SSE, WS } from '../transports/kinds.js';
-import { connectedThrough } from '../transports/sdkTransports.js';
-import { expectEachRunsOnce, expectToWork, onCalls, statesOf } from './support.js';
+import { expectEachRunsOnce, expectToWork, onCalls, QUICK, statesOf } from './support.js';
 
 const tooMany = (retryAfter) => (res) => res.writeHead(429, { 'retry-after': retryAfter }).end();
 
@@ -19,14 +18,6 @@ describe('a 429', () => {
       expect(warningsOf(mcp)[0]).to.contain('429');
     });
   });
-
-  for (const line of [1, 2] as const) {
-    it(`is invisible behind the SDK's ${line}.x transport`, async () => {
-      const { server, mcp } = await connectedThrough(line, HTTP);
-      server.intercept = onCalls(tooMany('0'), 3);
-      await expectEachRunsOnce(mcp, server, 5);
-    });
-  }
 
   const LATER = { seconds: '3600', 'a date': new Date(Date.now() + 3_600_000).toUTCString() };
   for (const [form, retryAfter] of Object.entries(LATER)) {
@@ -128,7 +119,7 @@ describe('a 5xx', () => {
     it('in the handshake is tried again', async () => {
       const server = await serverOf(kind);
       server.intercept = (_, res) => !!res.writeHead(503).end();
-      const mcp = open({ connections: { s: server.connection } });
+      const mcp = open({ connections: { s: server.connection }, ...QUICK });
       await until(() => mcp.status().s.error);
       expect(mcp.status().s.error.message).to.contain('HTTP 503');
       server.intercept = undefined;

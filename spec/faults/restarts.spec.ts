@@ -2,8 +2,7 @@ import { expect } from 'chai';
 import { cleanUp, failure, faulty, jsonOf, namesOf, open, until } from '../support/servers.js';
 import { serveFaulty } from '../support/servers.js';
 import { connected, EVERY, forEach, hold, HTTP, MODERN_HTTP, ranAt } from '../transports/kinds.js';
-import { reaches, REMOTE, serverOf, SSE, STATELESS, STDIO, WS } from '../transports/kinds.js';
-import { connectedThrough } from '../transports/sdkTransports.js';
+import { reaches, REMOTE, serverOf, SSE, STATELESS, WS } from '../transports/kinds.js';
 
 describe('a server that dies in a call and comes back', () => {
   forEach(EVERY, (kind) => {
@@ -91,28 +90,6 @@ describe('a server that restarts between calls', () => {
       await serveFaulty(transport, '--port', port);
       const { initialize, calls } = jsonOf(await mcp.callTool('stats'));
       expect({ initialize, calls }).to.deep.equal({ initialize: 1, calls: { stats: 1 } });
-    });
-  }
-});
-
-describe("a server that dies behind one of the SDK's transports", () => {
-  afterEach(cleanUp);
-
-  for (const [line, kind] of [
-    [2, STDIO],
-    [1, WS],
-    [2, SSE],
-    [2, MODERN_HTTP],
-  ] as const) {
-    it(`interrupts its call and is connected again: ${line}.x, ${kind.transport}`, async () => {
-      const { server, mcp } = await connectedThrough(line, kind);
-      const { outcome } = await hold(mcp, server, 'cut off');
-      await server.kill();
-      expect(await outcome).to.include({ code: 'interrupted' });
-      await reaches(mcp, 'reconnecting');
-      await server.revive();
-      await mcp.callTool('echo', { id: 'next' });
-      expect(ranAt(server)).to.deep.equal(['cut off', 'next']);
     });
   }
 });

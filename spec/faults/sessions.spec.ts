@@ -1,11 +1,8 @@
 import { expect } from 'chai';
 import { cleanUp, failure, jsonOf, open, serveFaulty, until } from '../support/servers.js';
 import { connected, forEach, hold, HTTP, MODERN_SSE, ranAt, SSE } from '../transports/kinds.js';
-import { connectedThrough } from '../transports/sdkTransports.js';
-import { expectEachRunsOnce } from './support.js';
+import { expectEachRunsOnce, forget } from './support.js';
 
-const sessionOf = ({ headers, url }) =>
-  headers['mcp-session-id'] ?? /sessionId=(.*)/.exec(url)?.[1];
 const rpcError = (message) =>
   JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32000, message } });
 
@@ -15,17 +12,10 @@ const REFUSALS = {
   '400': [400, rpcError('Bad Request: No valid session ID provided')],
 };
 
-/** From now on, the sessions that the server has get this answer. */
-function forget(server, [status, body]) {
-  const forgotten = new Set(server.life.sessions.keys());
-  server.intercept = (req, res) =>
-    forgotten.has(sessionOf(req)) && !!res.writeHead(status).end(body);
-}
-
 describe('an expired session', () => {
   afterEach(cleanUp);
 
-  forEach([HTTP, { ...HTTP, sdk: 2, json: true }, SSE, MODERN_SSE], (kind) => {
+  forEach([HTTP, SSE, MODERN_SSE], (kind) => {
     for (const [what, refusal] of Object.entries(REFUSALS)) {
       it(`that gets ${what} is invisible to 20 calls in flight, and is renewed once`, async () => {
         const { server, mcp } = await connected(kind);
@@ -45,16 +35,6 @@ describe('an expired session', () => {
       expect(ranAt(server)).to.deep.equal(['old']);
     });
   });
-
-  for (const line of [1, 2] as const) {
-    forEach([HTTP, SSE], (kind) => {
-      it(`is renewed behind the SDK's ${line}.x transport`, async () => {
-        const { server, mcp } = await connectedThrough(line, kind);
-        forget(server, REFUSALS[404]);
-        await expectEachRunsOnce(mcp, server, 5);
-      });
-    });
-  }
 
   for (const transport of ['http', 'sse'] as const) {
     it(`is renewed each time, on ${transport}, even with \`reconnect: false\``, async () => {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { cleanUp, failure, faulty, jsonOf, open } from '../support/servers.js';
 import { connected, EVERY, forEach, hold, HTTP, MODERN_HTTP, STDIO } from '../transports/kinds.js';
 import { SSE, WS } from '../transports/kinds.js';
-import { expectToWork } from './support.js';
+import { expectToWork, QUICK } from './support.js';
 
 const maxMessageBytes = 100_000;
 
@@ -11,7 +11,7 @@ describe('maxMessageBytes', () => {
 
   forEach([...EVERY, { ...HTTP, json: true }, { ...HTTP, resumable: true }], (kind) => {
     it('lets a result under it through, fails one over it, and the next call works', async () => {
-      const { mcp } = await connected(kind, { maxMessageBytes });
+      const { mcp } = await connected(kind, { maxMessageBytes, ...QUICK });
       const { content } = await mcp.callTool('big', { bytes: 99_000, of: '世' });
       expect(content[0].text).to.equal('世'.repeat(33_000));
 
@@ -25,7 +25,7 @@ describe('maxMessageBytes', () => {
 
   forEach([STDIO, HTTP, MODERN_HTTP], (kind) => {
     it('spares the other calls in flight', async () => {
-      const { server, mcp } = await connected(kind, { maxMessageBytes });
+      const { server, mcp } = await connected(kind, { maxMessageBytes, ...QUICK });
       const { outcome } = await hold(mcp, server, 'bystander');
       expect((await failure(mcp.callTool('big', { bytes: 500_000 }))).code).to.equal('too-large');
       await mcp.callTool('release');
@@ -35,7 +35,7 @@ describe('maxMessageBytes', () => {
 
   forEach([SSE, WS], (kind) => {
     it('fails all calls in flight, since they share the stream', async () => {
-      const { server, mcp } = await connected(kind, { maxMessageBytes });
+      const { server, mcp } = await connected(kind, { maxMessageBytes, ...QUICK });
       const { outcome } = await hold(mcp, server, 'bystander');
       await failure(mcp.callTool('big', { bytes: 500_000 }));
       expect(await outcome).to.include({ code: 'too-large' });

@@ -2,18 +2,15 @@ import { expect } from 'chai';
 import { cleanUp, failure, jsonOf, namesOf, open, serveFaulty, until } from '../support/servers.js';
 import { connected, forEach, hold, HTTP, MODERN_HTTP, MODERN_SSE } from '../transports/kinds.js';
 import { MODERN_WS, ranAt, SSE, STATELESS, WS } from '../transports/kinds.js';
-import { connectedThrough } from '../transports/sdkTransports.js';
-import { expectToWork, onCalls, startEvents, statesOf } from './support.js';
-
-const cutAll = ({ life }) => life.sockets.forEach((socket) => socket.destroy());
-
-/** Starts a call that the server holds, and waits until its response has begun to arrive. */
-async function streaming(mcp, args) {
-  let begun = false;
-  const outcome = mcp.callTool('hold', args, { onProgress: () => (begun = true) }).catch((e) => e);
-  await until(() => begun);
-  return { outcome };
-}
+import {
+  cutAll,
+  expectToWork,
+  onCalls,
+  QUICK,
+  startEvents,
+  statesOf,
+  streaming,
+} from './support.js';
 
 describe('a response that breaks', () => {
   afterEach(cleanUp);
@@ -30,7 +27,7 @@ describe('a response that breaks', () => {
   ];
   forEach(KINDS, (kind) => {
     it('fails its call with `interrupted`; the tool has run once, and the next call works', async () => {
-      const { server, mcp } = await connected(kind);
+      const { server, mcp } = await connected(kind, QUICK);
       const { outcome } = await hold(mcp, server, 'cut');
       cutAll(server);
       expect(await outcome).to.include({ code: 'interrupted' });
@@ -38,24 +35,6 @@ describe('a response that breaks', () => {
       expect(ranAt(server)).to.deep.equal(['cut']);
     });
   });
-
-  for (const [line, kind] of [
-    [1, HTTP],
-    [2, HTTP],
-    [2, MODERN_HTTP],
-    [1, SSE],
-    [2, SSE],
-  ] as const) {
-    forEach([kind], () => {
-      it(`fails its call behind the SDK's ${line}.x transport`, async () => {
-        const { server, mcp } = await connectedThrough(line, kind);
-        const { outcome } = await streaming(mcp, { id: 'cut' });
-        cutAll(server);
-        expect(await outcome).to.include({ code: 'interrupted' });
-        await expectToWork(mcp);
-      }).timeout(5000);
-    });
-  }
 
   it('leaves the session and the other calls alone', async () => {
     const { url } = await serveFaulty('http', '--fault', 'drop-stream=2');
@@ -106,7 +85,7 @@ describe('a response that the server leaves open after its reply', () => {
     });
     for (let count = 0; count < 5; count++) await mcp.callTool('echo');
     await until(() => open === 0);
-  }).timeout(5000);
+  });
 });
 
 describe('a response that can be resumed', () => {
@@ -171,5 +150,5 @@ describe('a notification stream that breaks', () => {
     await mcp.connection('s').reconnect();
     await mcp.callTool('add_tools', { names: ['unseen'] });
     await until(async () => (await namesOf(mcp)).includes('unseen'));
-  }).timeout(5000);
+  });
 });

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { jsonOf } from '../support/servers.js';
+import { jsonOf, until } from '../support/servers.js';
 import { ranAt } from '../transports/kinds.js';
 
 /** Makes `count` calls at once. Each must get its own answer, and must have run once. */
@@ -29,3 +29,32 @@ export const statesOf = ({ events }) =>
   events
     .flatMap(({ status }) => status?.state ?? [])
     .filter((state, at, all) => state !== all[at - 1]);
+
+/** An `intercept` that keeps a request waiting until the client hangs up, which the server sees only while it reads. */
+export const neverAnswer = ({ socket }) => !!socket.on('end', () => socket.destroy()).resume();
+
+/** For specs that pass through a reconnect but are not about it. */
+export const QUICK = { reconnect: { initialDelayMs: 10 } };
+
+const sessionOf = ({ headers, url }) =>
+  headers['mcp-session-id'] ?? /sessionId=(.*)/.exec(url)?.[1];
+
+/** From now on, the sessions that the server has get this answer. */
+export function forget(server, [status, body]) {
+  const forgotten = new Set(server.life.sessions.keys());
+  server.intercept = (req, res) =>
+    forgotten.has(sessionOf(req)) && !!res.writeHead(status).end(body);
+}
+
+/** Breaks all of a server's sockets, and lets it live on. */
+export const cutAll = ({ life }) => life.sockets.forEach((socket) => socket.destroy());
+
+/** Starts a call that the server holds, and waits until its response has begun to arrive. */
+export async function streaming(mcp, args) {
+  let begun = false;
+  const outcome = mcp
+    .callTool('hold', args, { onProgress: () => (begun = true) })
+    .catch((error) => error);
+  await until(() => begun);
+  return { outcome };
+}

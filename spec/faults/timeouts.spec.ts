@@ -3,7 +3,7 @@ import { cleanUp, failure, faulty, isRunning, jsonOf, open, pidFile } from '../s
 import { until } from '../support/servers.js';
 import { connected, forEach, hold, HTTP, MODERN_HTTP, MODERN_WS } from '../transports/kinds.js';
 import { reaches, serverOf, SSE } from '../transports/kinds.js';
-import { expectToWork, statesOf } from './support.js';
+import { expectToWork, QUICK, statesOf } from './support.js';
 
 describe('a deadline', () => {
   afterEach(cleanUp);
@@ -11,7 +11,7 @@ describe('a deadline', () => {
   forEach([HTTP, MODERN_HTTP, SSE, MODERN_WS], (kind) => {
     it('cancels its call at the server, and leaves the connection as it is', async () => {
       const { server, mcp } = await connected(kind);
-      const { outcome } = await hold(mcp, server, 'slow', { timeoutMs: 200 });
+      const { outcome } = await hold(mcp, server, 'slow', { timeoutMs: 300 });
       expect(await outcome).to.include({ code: 'timeout' });
       await until(() => server.noted('cancelled').length === 1);
       await expectToWork(mcp);
@@ -49,7 +49,7 @@ describe('a deadline', () => {
     it(`covers ${method}, which is then tried again`, async () => {
       const server = await serverOf(HTTP);
       server.intercept = (_, __, body) => body?.method === method;
-      const mcp = open({ connections: { s: server.connection }, requestTimeoutMs: 300 });
+      const mcp = open({ connections: { s: server.connection }, requestTimeoutMs: 300, ...QUICK });
       expect((await failure(mcp.ready())).code).to.equal('timeout');
       server.intercept = undefined;
       await reaches(mcp, 'ready');

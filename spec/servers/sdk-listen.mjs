@@ -153,6 +153,7 @@ export async function listen(options) {
   return {
     url: `${scheme}://127.0.0.1:${listener.address().port}/${transport === 'sse' ? 'sse' : 'mcp'}`,
     sessions: serving.sessions,
+    route: serving.route,
     sockets,
     async kill() {
       const closed = new Promise((resolve) => listener.close(resolve));

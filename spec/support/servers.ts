@@ -99,7 +99,15 @@ export const linesOf = (path: string) =>
 
 /** Whether a process runs. One that has died and only waits to be reaped does not. */
 export function isRunning(pid: number) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  try {
+    process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+  const { error, stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], {
+    encoding: 'utf8',
+  });
+  if (error) throw error;
   return /^\s*[^Z\s]/.test(stdout);
 }
 

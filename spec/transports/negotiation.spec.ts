@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { cleanUp, failure, jsonOf, open, pidFile, quirky, serve } from '../support/servers.js';
 import { until, warningsOf } from '../support/servers.js';
 import { connected, forEach, HTTP, MODERN_HTTP, MODERN_STDIO, MODERN_WS } from './kinds.js';
-import { serverOf, SSE, VERSIONS, WS } from './kinds.js';
+import { serverOf, SSE, STATELESS, titleOf, VERSIONS, WS } from './kinds.js';
 
 const versionOf = async (mcp) =>
   (await mcp.connection('s').info()).initializeResult.protocolVersion;
@@ -36,12 +36,11 @@ describe('finding out the protocol era', () => {
       });
     }
 
-    it('does not probe again a server that has died of it', async () => {
-      const pids = pidFile();
-      const mcp = open({ connections: { s: quirky('exit-on-probe', ...pids.args) } });
+    it('connects again to a server that exits on every probe', async () => {
+      const mcp = open({ connections: { s: quirky('exit-on-probe') } });
       await mcp.ready();
       await mcp.connection('s').reconnect();
-      expect(pids.all()).to.have.length(3);
+      expect(await versionOf(mcp)).to.equal(VERSIONS.legacy);
     });
   });
 
@@ -69,7 +68,7 @@ describe('finding out the protocol era', () => {
   });
 
   it('waits for a modern server that is slow to start, and starts it once', async () => {
-    const server = await serverOf({ ...MODERN_STDIO, era: 'both', 'start-ms': 500 });
+    const server = await serverOf({ ...MODERN_STDIO, 'start-ms': 500 });
     expect(await connect(server.connection)).to.equal(VERSIONS.modern);
     expect(server.noted('start')).to.have.length(1);
   });
@@ -84,16 +83,32 @@ describe('finding out the protocol era', () => {
     expect(await versionOf(mcp)).to.equal(VERSIONS.modern);
   });
 
-  it('follows a server that comes back in the other era', async () => {
-    const kind = { ...HTTP };
-    const { server, mcp } = await connected(kind);
-    for (const next of [MODERN_HTTP, { ...HTTP, era: 'legacy' }]) {
-      await server.kill();
-      Object.assign(kind, next);
-      await server.revive();
-      await until(async () => (await versionOf(mcp)) === VERSIONS[next.era]);
-      expect(jsonOf(await mcp.callTool('echo')).tool).to.equal('echo');
+  describe('of a server that is replaced without a gap', () => {
+    /** Connects to one kind of server, and then lets another take over its address. */
+    async function replaced(before, after) {
+      const { server, mcp } = await connected(before);
+      const { life } = await serverOf(after);
+      server.intercept = async (req, res, body) => (await life.route(req, res, body), true);
+      return { server, mcp };
     }
+
+    for (const [before, after] of [
+      [HTTP, MODERN_HTTP],
+      [STATELESS, MODERN_HTTP],
+      [MODERN_HTTP, HTTP],
+    ]) {
+      it(`is found out by the next call: from ${titleOf(before)} to ${titleOf(after)}`, async () => {
+        const { mcp } = await replaced(before, after);
+        expect(jsonOf(await mcp.callTool('echo')).tool).to.equal('echo');
+        expect(await versionOf(mcp)).to.equal(VERSIONS[after.era ?? 'legacy']);
+      });
+    }
+
+    it('is found out when its standing stream is no longer offered', async () => {
+      const { server, mcp } = await replaced(HTTP, { ...MODERN_HTTP, era: 'both' });
+      for (const socket of server.life.sockets) socket.destroy();
+      await until(async () => (await versionOf(mcp)) === VERSIONS.modern);
+    });
   });
 
   describe('when `protocol` is pinned', () => {

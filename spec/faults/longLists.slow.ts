@@ -1,5 +1,14 @@
 import { expect } from 'chai';
-import { cleanUp, open, quirky, serveFaulty, warningsOf } from '../support/servers.js';
+import {
+  cleanUp,
+  faulty,
+  jsonOf,
+  namesOf,
+  open,
+  quirky,
+  serveFaulty,
+  warningsOf,
+} from '../support/servers.js';
 
 describe('an endless list', () => {
   afterEach(cleanUp);
@@ -16,7 +25,7 @@ describe('an endless list', () => {
       await mcp.ready();
       expect((await mcp.tools()).length).to.equal(count);
       expect(warningsOf(mcp).at(-1)).to.contain(warning);
-      expect(warningsOf(mcp).length).to.be.at.most(60);
+      expect(warningsOf(mcp).length).to.be.at.most(5);
     });
   }
 });
@@ -24,14 +33,20 @@ describe('an endless list', () => {
 describe('an honest list of 10,000 tools in pages of 10', () => {
   afterEach(cleanUp);
 
-  for (const transport of ['http', 'sse'] as const) {
+  const args = ['--many', '10000', '--page-size', '10'];
+  for (const transport of ['stdio', 'http', 'sse'] as const) {
     it(`arrives whole on ${transport}`, async () => {
-      const { url } = await serveFaulty(transport, '--many', '10000', '--page-size', '10');
-      const mcp = open({ connections: { s: { url } } });
+      const s =
+        transport === 'stdio'
+          ? faulty(...args)
+          : { url: (await serveFaulty(transport, ...args)).url };
+      const mcp = open({ connections: { s } });
       await mcp.ready();
-      expect((await mcp.tools()).filter(({ name }) => name.startsWith('tool_')).length).to.equal(
+      expect((await namesOf(mcp)).filter((name) => name.startsWith('tool_')).length).to.equal(
         10_000,
       );
+      expect(jsonOf(await mcp.callTool('tool_9999')).tool).to.equal('tool_9999');
+      expect(warningsOf(mcp)).to.deep.equal([]);
     });
   }
 });
