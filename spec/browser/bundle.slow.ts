@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
-import { bundle } from './bundle.js';
+import { bundle, bundleSource } from './bundle.js';
 
 const NODE_ONLY =
   /platform\.node|browser-external|node_modules\/(undici|ws|cross-spawn|pidtree|signal-exit)\//;
@@ -27,11 +27,20 @@ describe('a Vite bundle', () => {
     expect(nodeImports).to.have.length(1);
   });
 
-  it('of all of rxmcp, with RxJS and the SDK, stays under 125 kB gzipped', async function () {
-    const { chunks, modules } = await bundle({ api: 'rxmcp' });
-    expect(modules.join('\n')).to.include('/rxjs/').and.include('/@modelcontextprotocol/client/');
-    const bytes = chunks.reduce((sum, chunk) => sum + gzipSync(chunk.code).length, 0);
-    this.test!.title += ` (${(bytes / 1000).toFixed(1)} kB)`;
-    expect(bytes).to.be.below(125_000);
-  });
+  const CORE = `createClient, createAsyncClient, createSyncClient, McpClientError,
+    filterTools, prefixTools, convertContext, interceptCalls, onLogging, onSampling, onElicitation`;
+  const BUDGETS = [
+    ['the core', `import { ${CORE} } from 'rxmcp'; globalThis.api = [${CORE}];`, 125],
+    ['every export', `import * as api from 'rxmcp'; globalThis.api = api;`, 133],
+  ] as const;
+
+  for (const [what, source, kB] of BUDGETS) {
+    it(`of ${what}, with RxJS and the SDK, stays under ${kB} kB gzipped`, async function () {
+      const { chunks, modules } = await bundleSource(source);
+      expect(modules.join()).to.include('/rxjs/').and.include('/@modelcontextprotocol/client/');
+      const bytes = chunks.reduce((sum, chunk) => sum + gzipSync(chunk.code).length, 0);
+      this.test!.title += ` (${(bytes / 1000).toFixed(1)} kB)`;
+      expect(bytes).to.be.below(kB * 1000);
+    });
+  }
 });

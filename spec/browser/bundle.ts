@@ -2,13 +2,18 @@ import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { build, type Rolldown } from 'vite';
 
-/** Bundles all that these entry points export, as globals of these names, with Vite's defaults. */
-export async function bundle(entries: Record<string, string>) {
+/** Bundles all that these entry points export, as globals of these names. */
+export const bundle = (entries: Record<string, string>) =>
+  bundleSource(
+    Object.entries(entries)
+      .map(([name, from]) => `import * as ${name} from '${from}'; globalThis.${name} = ${name};`)
+      .join('\n'),
+  );
+
+/** Bundles a script with Vite's defaults. */
+export async function bundleSource(source: string) {
   // The entry lies inside the package, so `rxmcp` resolves through `exports` to dist/.
   const entry = join(import.meta.dirname, 'entry.js');
-  const source = Object.entries(entries)
-    .map(([name, from]) => `import * as ${name} from '${from}'; globalThis.${name} = ${name};`)
-    .join('\n');
   const nodeImports: string[] = [];
 
   const { output } = (await build({

@@ -65,11 +65,11 @@ export function shape(props: t.Props): t.Mixed {
 /** A list of one kind of item. */
 export const listOf = (item: t.Mixed): t.Mixed => t.array(item, `a list, each item ${item.name}`);
 
-/** A plain object with any keys. */
+/** A plain object with any keys. `t.record` would add more to a browser's bundle. */
 export const mapOf = (value: t.Mixed): t.Mixed =>
   choice(`a plain object, each value ${value.name}`, (given) =>
     Object.prototype.toString.call(given) === '[object Object]'
-      ? t.record(t.string, value)
+      ? t.type(Object.fromEntries(Object.keys(given as object).map((key) => [key, value])))
       : undefined,
   );
 

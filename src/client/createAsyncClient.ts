@@ -16,7 +16,7 @@ import { IN_CONTEXT } from '../core/carried.js';
 import { closedError, messageOf } from '../core/errors.js';
 import type { ClientStatus } from '../core/events.js';
 import type { McpTool } from '../core/tool.js';
-import { memoize } from '../core/values.js';
+import { memoize } from '../core/memoize.js';
 import { convertContext } from '../operators/convertContext.js';
 import { filterTools } from '../operators/filterTools.js';
 import { prefixTools } from '../operators/prefixTools.js';

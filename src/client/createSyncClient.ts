@@ -1,6 +1,5 @@
 import {
   firstValueFrom,
-  fromEvent,
   lastValueFrom,
   NEVER,
   takeUntil,
@@ -8,10 +7,11 @@ import {
   throwIfEmpty,
   type Observable,
 } from 'rxjs';
+import { aborts } from '../core/abortOn.js';
 import { closedError } from '../core/errors.js';
 import type { ClientStatus } from '../core/events.js';
 import type { CallEvent, McpTool } from '../core/tool.js';
-import { memoize } from '../core/values.js';
+import { memoize, memoizeItems } from '../core/memoize.js';
 import type { McpConnection, ToolCaller, ToolSource } from './asyncApi.js';
 import { createAsyncClient } from './createAsyncClient.js';
 import type { ClientOptions } from './options.js';
@@ -41,11 +41,12 @@ function awaitCall(
   return lastValueFrom(heard$.pipe(onlyResult(name)));
 }
 
-const syncTool = memoize(({ invoke, ...tool }: McpTool): SyncTool => ({
-  ...tool,
-  call: (args, options) => awaitCall(tool.name, invoke(args, options), options),
-}));
-const syncTools = memoize((tools: readonly McpTool[]) => Object.freeze(tools.map(syncTool)));
+const syncTool = ({ name, definition, connection, invoke }: McpTool): SyncTool => ({
+  name,
+  definition,
+  connection,
+  call: (args, options) => awaitCall(name, invoke(args, options), options),
+});
 
 const syncCallback = (callback: ToolCallback): SyncToolCallback => ({
   definition: callback.definition,
@@ -53,6 +54,8 @@ const syncCallback = (callback: ToolCallback): SyncToolCallback => ({
 });
 
 function syncCaller(caller: ToolCaller): SyncToolCaller {
+  const convert = memoizeItems(syncTool);
+  const syncTools = memoize((tools: readonly McpTool[]) => Object.freeze(convert(tools)));
   return {
     tools: () => current(caller.tools$).then(syncTools),
     callTool: (name, args, options) =>
@@ -88,7 +91,7 @@ function syncConnection(connection: McpConnection): SyncConnection {
       if (signal?.aborted) return;
       await connection
         .watchResource(uri)
-        .pipe(takeUntil(signal ? fromEvent(signal, 'abort') : NEVER))
+        .pipe(takeUntil(signal ? aborts(signal) : NEVER))
         .forEach(listener);
     },
     getPrompt: (name, args, options) => lastValueFrom(connection.getPrompt(name, args, options)),
@@ -112,6 +115,7 @@ function syncConnection(connection: McpConnection): SyncConnection {
  */
 export function createSyncClient(options: ClientOptions = {}): McpSyncClient {
   const client = createAsyncClient(options);
+  const handleOf = memoize(syncConnection);
   let status: ClientStatus = {};
   client.status$.subscribe((latest) => (status = latest));
   return {
@@ -119,7 +123,7 @@ export function createSyncClient(options: ClientOptions = {}): McpSyncClient {
     type: 'SYNC',
     async: client,
     status: () => status,
-    connection: (name) => syncConnection(client.connection(name)),
+    connection: (name) => handleOf(client.connection(name)),
     ready: () => client.ready(),
     close: () => client.close(),
     [Symbol.asyncDispose]: () => client.close(),

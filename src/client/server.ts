@@ -1,11 +1,4 @@
-import {
-  defer,
-  distinctUntilChanged,
-  map,
-  ReplaySubject,
-  Subscription,
-  type Observable,
-} from 'rxjs';
+import { distinctUntilChanged, map, Observable, ReplaySubject, Subscription } from 'rxjs';
 import type { Tool } from '@modelcontextprotocol/client';
 import { Connection } from '../connection/connection.js';
 import { Features } from '../connection/features.js';
@@ -13,7 +6,7 @@ import { ToolCalls } from '../connection/toolCalls.js';
 import type { McpClientError } from '../core/errors.js';
 import type { CallProgressEvent, LogEvent, McpEvent } from '../core/events.js';
 import type { ConnectionInfo, McpTool } from '../core/tool.js';
-import { memoize } from '../core/values.js';
+import { memoize, memoizeItems } from '../core/memoize.js';
 import type { HandlerKind } from '../handlers/handler.js';
 import type { EventBus } from './eventBus.js';
 import type { ClientSetup } from './toSetup.js';
@@ -41,19 +34,21 @@ export class Server {
     this.calls = new ToolCalls(connection);
 
     const toolsOf = memoize((info: ConnectionInfo) =>
-      memoize((definition: Tool): McpTool => ({
+      memoizeItems((definition: Tool): McpTool => ({
         name: definition.name,
         definition,
         connection: info,
         invoke: (args, options) =>
-          defer(() => (successor() ?? this).calls.call(definition, args, options)),
+          new Observable((subscriber) =>
+            (successor() ?? this).calls.call(subscriber, definition, args, options),
+          ),
       })),
     );
     // Subscribed before the status, so that the tools are listed by the time that it says `ready`.
     connection.snapshot$
       .pipe(
         distinctUntilChanged((a, b) => a.tools === b.tools && a.info === b.info),
-        map(({ tools, info }) => (info ? tools.map(toolsOf(info)) : [])),
+        map(({ tools, info }) => (info ? toolsOf(info)(tools) : [])),
       )
       .subscribe(this.tools$);
 

@@ -3,7 +3,8 @@ import { defer, map, take, throwIfEmpty, type Observable } from 'rxjs';
 import { closedError, McpClientError, messageOf } from '../core/errors.js';
 import { resultText } from '../core/resultText.js';
 import type { McpTool, ToolContext } from '../core/tool.js';
-import { isRecord, memoize } from '../core/values.js';
+import { memoize } from '../core/memoize.js';
+import { isRecord } from '../core/values.js';
 import type { ToolCaller } from './asyncApi.js';
 
 /** A tool as a model is told of it. */

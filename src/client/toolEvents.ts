@@ -1,9 +1,10 @@
-import { mergeMap, map, pairwise, pipe, startWith, type OperatorFunction } from 'rxjs';
+import { map, mergeMap, pipe, scan, type OperatorFunction } from 'rxjs';
 import type { McpEvent } from '../core/events.js';
 import type { McpTool } from '../core/tool.js';
 import { sameItems } from '../core/values.js';
 
 type Shares = ReadonlyMap<string, readonly McpTool[]>;
+type Pair = readonly [before: Shares, now: Shares];
 
 function byConnection(tools: readonly McpTool[]): Shares {
   const shares = new Map<string, McpTool[]>();
@@ -15,7 +16,7 @@ function byConnection(tools: readonly McpTool[]): Shares {
   return shares;
 }
 
-function changes([before, now]: [Shares, Shares]): McpEvent[] {
+function changes([before, now]: Pair): McpEvent[] {
   return [...new Set([...before.keys(), ...now.keys()])]
     .filter((connection) => !sameItems(before.get(connection) ?? [], now.get(connection) ?? []))
     .map((connection) => ({
@@ -27,5 +28,9 @@ function changes([before, now]: [Shares, Shares]): McpEvent[] {
 
 /** A `tools` event for each connection whose share of the catalog has changed. */
 export function toolEvents(): OperatorFunction<readonly McpTool[], McpEvent> {
-  return pipe(map(byConnection), startWith<Shares>(new Map()), pairwise(), mergeMap(changes));
+  return pipe(
+    map(byConnection),
+    scan<Shares, Pair>(([, before], now) => [before, now], [new Map(), new Map()]),
+    mergeMap(changes),
+  );
 }

@@ -16,8 +16,9 @@ import {
   of,
   queueScheduler,
   race,
+  ReplaySubject,
   scan,
-  shareReplay,
+  share,
   Subject,
   switchMap,
   takeUntil,
@@ -73,7 +74,11 @@ export class Connection implements ListContext {
       ...(error && state !== 'closed' && { error: { code: error.code, message: error.message } }),
     })),
     distinctUntilChanged(sameData),
-    shareReplay({ bufferSize: 1, refCount: false }),
+    share({
+      connector: () => new ReplaySubject(1),
+      resetOnComplete: false,
+      resetOnRefCountZero: false,
+    }),
   );
 
   constructor(

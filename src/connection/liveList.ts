@@ -8,8 +8,7 @@ import {
   expand,
   filter,
   identity,
-  last,
-  map,
+  ignoreElements,
   merge,
   of,
   switchMap,
@@ -97,10 +96,9 @@ function fetchAll<K extends ListKind>(
         return stop(`has more than ${MAX_PAGES} pages`);
       return fetchPage(nextCursor);
     };
-    return fetchPage().pipe(
-      expand(next),
-      last(),
-      map(() => [...items.values()]),
+    return concat(
+      fetchPage().pipe(expand(next), ignoreElements()),
+      defer(() => of([...items.values()])),
     );
   });
 }

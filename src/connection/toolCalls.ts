@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
-import { Observable } from 'rxjs';
+import type { Subscriber, Subscription } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import { schemaMismatch } from '../core/jsonSchema.js';
@@ -32,50 +32,50 @@ export class ToolCalls {
 
   constructor(private readonly connection: Connection) {}
 
+  /** Makes one call for a subscriber. */
   call(
+    subscriber: Subscriber<CallEvent>,
     known: Tool,
     args: object | null | undefined,
     options: CallOptions = {},
-  ): Observable<CallEvent> {
+  ): Subscription {
     const { connection } = this;
     const given: unknown = args ?? {};
-    return new Observable<CallEvent>((subscriber) => {
-      if (!isRecord(given)) {
-        const text = `cannot call "${known.name}": its arguments must be an object.`;
-        throw new Fault(connection.name, 'invalid-arguments', text);
-      }
-      const asked = options.meta?.progressToken;
-      const wireToken = this.#claimToken(asked);
-      const progressToken = isProgressToken(asked) ? asked : wireToken;
-      subscriber.add(() => this.#tokensInUse.delete(wireToken));
-      const meta = { ...this.#sendable(options.meta), progressToken: wireToken };
-      let sent: { tool: Tool; freshness: Freshness; announced: number } | undefined;
+    if (!isRecord(given)) {
+      const text = `cannot call "${known.name}": its arguments must be an object.`;
+      throw new Fault(connection.name, 'invalid-arguments', text);
+    }
+    const asked = options.meta?.progressToken;
+    const wireToken = this.#claimToken(asked);
+    const progressToken = isProgressToken(asked) ? asked : wireToken;
+    subscriber.add(() => this.#tokensInUse.delete(wireToken));
+    const meta = { ...this.#sendable(options.meta), progressToken: wireToken };
+    let sent: { tool: Tool; freshness: Freshness; announced: number } | undefined;
 
-      const send = ({ session, freshness }: Lease) => {
-        // The caller may hold an older tool object than the one that the server lists now.
-        const tool = findByName(connection.snapshot.tools, known.name) ?? known;
-        sent = { tool, freshness, announced: freshness.announced };
-        return session.call({ tool, args: given, meta, context: options.context });
+    const send = ({ session, freshness }: Lease) => {
+      // The caller may hold an older tool object than the one that the server lists now.
+      const tool = findByName(connection.snapshot.tools, known.name) ?? known;
+      sent = { tool, freshness, announced: freshness.announced };
+      return session.call({ tool, args: given, meta, context: options.context });
+    };
+    const next = (event: CallEvent) => {
+      if (event.type === 'progress') {
+        return subscriber.next(progressToken === wireToken ? event : { ...event, progressToken });
+      }
+      const problem = outputProblem(sent?.tool ?? known, event.result);
+      if (problem !== undefined) {
+        const text = `gave a result for "${known.name}" that does not fit its output schema: ${excerpt(problem, 500)}`;
+        return subscriber.error(new Fault(connection.name, 'protocol', text));
+      }
+      const finish = () => {
+        subscriber.next(event);
+        subscriber.complete();
       };
-      const next = (event: CallEvent) => {
-        if (event.type === 'progress') {
-          return subscriber.next(progressToken === wireToken ? event : { ...event, progressToken });
-        }
-        const problem = outputProblem(sent?.tool ?? known, event.result);
-        if (problem !== undefined) {
-          const text = `gave a result for "${known.name}" that does not fit its output schema: ${excerpt(problem, 500)}`;
-          return subscriber.error(new Fault(connection.name, 'protocol', text));
-        }
-        const finish = () => {
-          subscriber.next(event);
-          subscriber.complete();
-        };
-        if (!sent || sent.freshness.announced === sent.announced) finish();
-        else subscriber.add(sent.freshness.caughtUp().subscribe(finish));
-      };
-      const error = (cause: unknown) => subscriber.error(cause);
-      return request(connection, `"${known.name}"`, send, options).subscribe({ next, error });
-    });
+      if (!sent || sent.freshness.announced === sent.announced) finish();
+      else subscriber.add(sent.freshness.caughtUp().subscribe(finish));
+    };
+    const error = (cause: unknown) => subscriber.error(cause);
+    return request(connection, `"${known.name}"`, send, options).subscribe({ next, error });
   }
 
   /** The caller's token if it is free, or else a new one. */

@@ -1,10 +1,16 @@
-import { defer, fromEvent, identity, map, share, takeUntil, throwError } from 'rxjs';
+import { defer, identity, map, Observable, share, takeUntil, throwError } from 'rxjs';
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import { McpClientError } from './errors.js';
-import { memoize } from './values.js';
+import { memoize } from './memoize.js';
 
-// One listener for all the calls that share a signal: Node prints a warning at the eleventh.
-const aborts = memoize((signal: AbortSignal) => fromEvent(signal, 'abort').pipe(share()));
+/** Emits when a signal aborts. All subscribers share one listener, since Node warns at the eleventh. */
+export const aborts = memoize((signal: AbortSignal) =>
+  new Observable<void>((subscriber) => {
+    const listener = () => subscriber.next();
+    signal.addEventListener('abort', listener);
+    return () => signal.removeEventListener('abort', listener);
+  }).pipe(share()),
+);
 
 /** Fails with `aborted` when the signal aborts. An aborted signal keeps the source from starting. */
 export function abortOn<T>(

@@ -1,6 +1,6 @@
 import type { JsonSchemaType } from '@modelcontextprotocol/client';
 import { CfWorkerJsonSchemaValidator } from '@modelcontextprotocol/client/validators/cf-worker';
-import { memoize } from './values.js';
+import { memoize } from './memoize.js';
 
 // This validator, unlike the SDK's Ajv, generates no code, prints nothing, and keeps no registry
 // in which two servers' schemas with one `$id` could meet.

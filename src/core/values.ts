@@ -1,3 +1,5 @@
+import { memoize } from './memoize.js';
+
 /** Whether `value` is an object that is not an array. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -28,28 +30,19 @@ export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
-/** Computes a result once for each object, and keeps it for as long as that object lives. */
-export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new WeakMap<K, V>();
-  return (key) => {
-    const known = results.get(key);
-    if (known !== undefined || results.has(key)) return known as V;
-    const result = compute(key);
-    results.set(key, result);
-    return result;
-  };
-}
-
-const indexOf = memoize(
-  (items: readonly { readonly name: string }[]) => new Map(items.map((item) => [item.name, item])),
-);
+/** The items of an immutable list by name. */
+export const byName = memoize((items: readonly { readonly name: string }[]) => {
+  const index = new Map<string, unknown>();
+  for (const item of items) index.set(item.name, item);
+  return index;
+});
 
 /** Finds an item of an immutable list in constant time. */
 export function findByName<T extends { readonly name: string }>(
   items: readonly T[],
   name: string,
 ): T | undefined {
-  return indexOf(items).get(name) as T | undefined;
+  return byName(items).get(name) as T | undefined;
 }
 
 /** Cuts text from a server to a length that suits a message. */

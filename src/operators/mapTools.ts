@@ -1,14 +1,18 @@
 import { defer, distinctUntilChanged, map } from 'rxjs';
 import { messageOf } from '../core/errors.js';
 import type { McpTool, ToolOperator } from '../core/tool.js';
-import { memoize, sameItems } from '../core/values.js';
+import { memoize, memoizeItems } from '../core/memoize.js';
+import { sameItems } from '../core/values.js';
 import { warnAbout } from '../core/warnings.js';
+
+/** Makes one list of tools from another. */
+export type ListProjection = (tools: readonly McpTool[]) => readonly McpTool[];
 
 /**
  * The frame of every catalog operator. Each list is projected once for all subscribers, the result
  * is frozen, and an unchanged result is not emitted again.
  */
-export function mapLists(project: (tools: readonly McpTool[]) => McpTool[]): ToolOperator {
+export function mapLists(project: ListProjection): ToolOperator {
   const projectOnce = memoize((tools: readonly McpTool[]) => Object.freeze(project(tools)));
   return (source) => source.pipe(map(projectOnce), distinctUntilChanged(sameItems));
 }
@@ -16,11 +20,14 @@ export function mapLists(project: (tools: readonly McpTool[]) => McpTool[]): Too
 /**
  * Applies `project` to each tool of a list. A tool for which it gives `undefined` is left out; so is
  * one for which it throws, with one warning that blames `culprit`.
+ *
+ * @param once - Whether a tool's replacement is kept, so that an unchanged tool keeps its identity.
  */
 export function eachTool(
   culprit: string,
   project: (tool: McpTool) => McpTool | undefined,
-): (tools: readonly McpTool[]) => McpTool[] {
+  { once = false } = {},
+): ListProjection {
   const reported = new WeakSet<McpTool>();
   const attempt = (tool: McpTool) => {
     try {
@@ -32,12 +39,15 @@ export function eachTool(
       return undefined;
     }
   };
-  return (tools) => tools.map(attempt).filter((tool) => tool !== undefined);
+  const attemptAll = once
+    ? memoizeItems(attempt)
+    : (tools: readonly McpTool[]) => tools.map(attempt);
+  return (tools) => attemptAll(tools).filter((tool) => tool !== undefined);
 }
 
 /** Replaces each tool, once, so that an unchanged tool keeps its identity. */
 export function mapTools(culprit: string, project: (tool: McpTool) => McpTool): ToolOperator {
-  return mapLists(eachTool(culprit, memoize(project)));
+  return mapLists(eachTool(culprit, project, { once: true }));
 }
 
 /** Replaces each tool's `invoke` with one that runs `call` at each subscription. */

@@ -1,5 +1,5 @@
 import type { McpTool, ToolOperator } from '../core/tool.js';
-import { memoize } from '../core/values.js';
+import { memoize } from '../core/memoize.js';
 import { mapLists } from './mapTools.js';
 import { isSafeName, safeName } from './safeName.js';
 

@@ -1,9 +1,10 @@
 import type { PrefixGenerator } from '../core/tool.js';
+import { sameItems } from '../core/values.js';
 import { digest } from './digest.js';
 
 const MAX_LENGTH = 64;
 
-const format = (name: string) => name.replace(/[^\p{L}\p{N}]/gu, '_');
+const format = (name: string) => name.replace(/[^\p{L}\p{N}_]/gu, '_');
 
 /** The end of a name, never starting inside a surrogate pair. */
 const lastChars = (name: string, length: number) =>
@@ -18,26 +19,30 @@ const lastChars = (name: string, length: number) =>
  * characters. A generator remembers the names that it has given, so make one for each client.
  */
 export function defaultPrefixGenerator(): PrefixGenerator {
-  const given = new Map<string, Map<string, string>>();
-  const taken = new Set<string>();
-  const alternatives = new Map<string, number>();
+  /** The connection and the server's own name of each name's tool. */
+  const owners = new Map<string, readonly [string, string]>();
+  const alternatives = new Map<string, string>();
+  const counts = new Map<string, number>();
 
-  function freeName(wanted: string): string {
-    let name = wanted;
-    while (taken.has(name)) {
-      const count = (alternatives.get(wanted) ?? 0) + 1;
-      alternatives.set(wanted, count);
+  function freeAlternative(wanted: string): string {
+    for (let count = (counts.get(wanted) ?? 0) + 1; ; count++) {
       const prefix = `alt_${count}_`;
-      name = prefix + lastChars(wanted, MAX_LENGTH - prefix.length);
+      const name = prefix + lastChars(wanted, MAX_LENGTH - prefix.length);
+      counts.set(wanted, count);
+      if (!owners.has(name)) return name;
     }
-    taken.add(name);
-    return name;
   }
 
   return (connection, tool) => {
-    const names = given.get(connection.name) ?? new Map<string, string>();
-    const name = names.get(tool.name) ?? freeName(lastChars(format(tool.name), MAX_LENGTH));
-    given.set(connection.name, names.set(tool.name, name));
+    const asker = [connection.name, tool.name] as const;
+    const wanted = lastChars(format(tool.name), MAX_LENGTH);
+    const owner = owners.get(wanted);
+    if (!owner) owners.set(wanted, asker);
+    if (!owner || sameItems(owner, asker)) return wanted;
+    const key = JSON.stringify(asker);
+    const name = alternatives.get(key) ?? freeAlternative(wanted);
+    alternatives.set(key, name);
+    owners.set(name, asker);
     return name;
   };
 }

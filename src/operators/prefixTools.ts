@@ -1,5 +1,4 @@
 import type { McpTool, PrefixGenerator, ToolOperator } from '../core/tool.js';
-import { memoize } from '../core/values.js';
 import { claimNames } from './claimNames.js';
 import { eachTool, mapLists } from './mapTools.js';
 import { defaultPrefixGenerator } from './prefixGenerators.js';
@@ -18,12 +17,12 @@ import { defaultPrefixGenerator } from './prefixGenerators.js';
  * ```
  */
 export function prefixTools(generator: PrefixGenerator = defaultPrefixGenerator()): ToolOperator {
-  const rename = memoize((tool: McpTool) => {
+  const rename = (tool: McpTool) => {
     const name: unknown = generator(tool.connection, tool.definition);
     if (typeof name !== 'string' || name === '') throw new Error('it must return a name');
     return name === tool.name ? tool : { ...tool, name };
-  });
-  const renameAll = eachTool('the prefix generator', rename);
+  };
+  const renameAll = eachTool('the prefix generator', rename, { once: true });
   const claim = claimNames(true);
   return mapLists((tools) => claim(renameAll(tools)));
 }

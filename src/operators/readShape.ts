@@ -1,4 +1,5 @@
-import { isRecord, memoize } from '../core/values.js';
+import { memoize } from '../core/memoize.js';
+import { isRecord } from '../core/values.js';
 import { all, ANY, either, type Shape } from './schemaShape.js';
 
 type Schema = Record<string, unknown>;

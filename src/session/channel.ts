@@ -4,7 +4,7 @@ import type { SessionHost } from '../core/session.js';
 import { MAX_TIMER_MS } from '../core/time.js';
 import type { Faults } from './faults.js';
 import type { Inbox } from './inbox.js';
-import type { Exchange, Wire } from './wire.js';
+import { CANCEL_REASON, type Exchange, type Wire } from './wire.js';
 
 /** An SDK client that has shaken hands, with the parts around it. */
 export interface Channel {
@@ -14,6 +14,7 @@ export interface Channel {
   readonly faults: Faults;
   readonly host: SessionHost;
   readonly requestTimeoutMs: number;
+  readonly openTelemetry: boolean;
 }
 
 /** The options that the SDK gets with every request. Deadlines are the connection's, so its own is out of reach. */
@@ -51,7 +52,7 @@ export function sendFor<T>(
     subscriber.closed || subscriber.error(faults.translate(error, what));
   const headers = wire.open({ context, headers: extraHeaders, list, fail, rounds: 0 });
   subscriber.add(() => {
-    if (!ended) controller.abort('The client cancelled the request');
+    if (!ended) controller.abort(CANCEL_REASON);
     else if (spareControllers.length < MAX_SPARE) spareControllers.push(controller);
     wire.release(headers);
   });

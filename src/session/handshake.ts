@@ -25,9 +25,7 @@ import { tasksExtension } from './tasks.js';
 export type Era = 'auto' | 'unprobed' | 'legacy' | 'modern';
 
 /** What a handshake needs: a channel's parts, less the client that it makes. */
-export interface Greeting extends Omit<Channel, 'client'> {
-  readonly openTelemetry: boolean;
-}
+export type Greeting = Omit<Channel, 'client'>;
 
 const MODES = {
   auto: 'auto',

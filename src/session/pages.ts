@@ -10,7 +10,7 @@ import { describeErrors } from '../core/decoding.js';
 import { messageOf } from '../core/errors.js';
 import type { ListItems, ListKind, Page } from '../core/session.js';
 import { excerpt, isRecord } from '../core/values.js';
-import { mirroredArguments } from '../transports/http/protocolHeaders.js';
+import { mentionsHeader, mirroredArguments } from '../transports/http/protocolHeaders.js';
 import { ask, UNCHECKED, type Channel } from './channel.js';
 import type { Exchange } from './wire.js';
 
@@ -71,7 +71,7 @@ const LISTS = {
 
 function headerProblem(tool: Tool): string | undefined {
   try {
-    mirroredArguments(tool);
+    if (mentionsHeader(tool.inputSchema)) mirroredArguments(tool);
     return undefined;
   } catch (error) {
     return messageOf(error);

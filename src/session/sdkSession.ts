@@ -9,6 +9,7 @@ import type { RequestResults, Session, WireCall } from '../core/session.js';
 import type { CallEvent } from '../core/tool.js';
 import { argumentHeaders } from '../transports/http/protocolHeaders.js';
 import { ask, sendFor, UNCHECKED, type Channel, type SdkOptions } from './channel.js';
+import { callDirectly } from './directCall.js';
 import { fetchPage } from './pages.js';
 import { resourceWatcher } from './subscriptions.js';
 import { followTask } from './tasks.js';
@@ -69,18 +70,22 @@ export function sdkSession(channel: Channel): Session {
         arguments: args,
         _meta: logMeta ? { ...meta, ...logMeta } : meta,
       };
-      const headers =
-        wire.modern && wire.streamPerRequest ? argumentHeaders(tool, args) : undefined;
       inbox.progress.set(meta.progressToken, (event) => subscriber.next(event));
       subscriber.add(() => inbox.progress.delete(meta.progressToken));
-      const request = (options: SdkOptions) =>
-        client.request({ method: 'tools/call', params }, UNCHECKED, options);
-      sendFor(subscriber, channel, `"${tool.name}"`, request, { context, headers }, (raw) => {
+      const finish = (raw: Record<string, unknown>) => {
         if (raw.resultType === 'task')
           return followTask(channel, String(raw.taskId), wireCall).subscribe(subscriber);
         subscriber.next({ type: 'result', result: toToolResult(raw, faults) });
         subscriber.complete();
-      });
+      };
+      if (!wire.modern && !channel.openTelemetry)
+        return callDirectly(subscriber, channel, params, context, finish);
+
+      const headers =
+        wire.modern && wire.streamPerRequest ? argumentHeaders(tool, args) : undefined;
+      const request = (options: SdkOptions) =>
+        client.request({ method: 'tools/call', params }, UNCHECKED, options);
+      sendFor(subscriber, channel, `"${tool.name}"`, request, { context, headers }, finish);
     });
 
   return {

@@ -4,7 +4,7 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { McpClientError } from '../core/errors.js';
+import { hasCode } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import type { ListKind } from '../core/session.js';
 import type { ToolContext } from '../core/tool.js';
@@ -17,13 +17,21 @@ import type { Probe } from './probe.js';
 /** The SDK hands a request's headers to the transport with each of its rounds. This one never leaves. */
 const EXCHANGE_HEADER = 'x-rxmcp-exchange';
 
-/** Our side of one request to the SDK, which may take several rounds on the wire. */
+/** The SDK counts its requests from 0, so ours start where it does not get to. */
+const FIRST_OWN_ID = 1e9;
+
+/** Why a request is cancelled, as the server is told. */
+export const CANCEL_REASON = 'The client cancelled the request';
+
+/** Our side of one request, which may take several rounds on the wire. */
 export interface Exchange {
   readonly context?: ToolContext;
   readonly headers?: Readonly<Record<string, string>>;
   /** Set for a page of a list: its items are taken out of the reply, so that one bad item cannot fail the rest. */
   readonly list?: { readonly kind: ListKind; items?: unknown };
-  fail(error: McpClientError): void;
+  /** Set for a request that the SDK does not know of: it gets the reply. */
+  take?(reply: Record<string, unknown>): void;
+  fail(error: unknown): void;
   rounds: number;
 }
 
@@ -44,6 +52,7 @@ export class Wire implements Transport {
   readonly #pending = new Map<RequestId, Exchange | undefined>();
   readonly #finishing = new Set<Promise<unknown>>();
   #exchangeCount = 0;
+  #nextOwnId = FIRST_OWN_ID;
   #replyingTo: Exchange | undefined;
 
   constructor(
@@ -92,20 +101,25 @@ export class Wire implements Transport {
     if (!exchange && this.probe && method === 'server/discover') {
       return this.probe.send(message as Parameters<Probe['send']>[0], this.link);
     }
-    if (exchange) exchange.rounds++;
-    this.#pending.set(id, exchange);
-    const sent = this.broken
-      ? Promise.reject(this.faults.interrupted(this.broken))
-      : this.link.send(message, exchange ?? {});
-    return sent.catch((error: unknown) => {
-      // A request whose stream broke may still be running, so it stays open to be cancelled.
-      const mayRun = exchange && error instanceof McpClientError && error.code === 'interrupted';
-      if (mayRun) exchange.fail(error);
-      this.#pending.delete(id);
-      // The earlier rounds did run, so the request as a whole must not be sent again.
-      const partlyRun = exchange && exchange.rounds > 1 && Fault.traitsOf(error).notRun;
-      throw partlyRun ? this.faults.interrupted(error as Fault) : error;
+    return this.#dispatch(id, message, exchange).catch((error: unknown) => {
+      throw this.#unanswered(id, exchange, error);
     });
+  }
+
+  /** Sends a request that the SDK does not know of. */
+  request(method: string, params: Record<string, unknown>, exchange: Exchange): RequestId {
+    const id = this.#nextOwnId++;
+    this.#dispatch(id, { jsonrpc: '2.0', id, method, params }, exchange).catch((error: unknown) =>
+      exchange.fail(this.#unanswered(id, exchange, error)),
+    );
+    return id;
+  }
+
+  /** Cancels such a request, if it is still open. */
+  cancel(requestId: RequestId): void {
+    if (!this.#pending.has(requestId)) return;
+    const params = { requestId, reason: CANCEL_REASON };
+    void this.#cancel({ jsonrpc: '2.0', method: 'notifications/cancelled', params });
   }
 
   /** Takes whatever a link has parsed. */
@@ -164,6 +178,24 @@ export class Wire implements Transport {
     else if (!this.broken) this.warn(excerpt(this.faults.secrets.redact(error.message)));
   }
 
+  #dispatch(id: RequestId, message: JSONRPCMessage, exchange?: Exchange): Promise<void> {
+    if (exchange) exchange.rounds++;
+    this.#pending.set(id, exchange);
+    return this.broken
+      ? Promise.reject(this.faults.interrupted(this.broken))
+      : this.link.send(message, exchange ?? {});
+  }
+
+  /** Closes a request that its link has failed, and gives the error for it. */
+  #unanswered(id: RequestId, exchange: Exchange | undefined, error: unknown): unknown {
+    // A request whose stream broke may still be running, so it stays open to be cancelled.
+    if (hasCode(error, 'interrupted')) exchange?.fail(error);
+    this.#pending.delete(id);
+    // The earlier rounds did run, so the request as a whole must not be sent again.
+    const partlyRun = exchange && exchange.rounds > 1 && Fault.traitsOf(error).notRun;
+    return partlyRun ? this.faults.interrupted(error as Fault) : error;
+  }
+
   #cancel(message: JSONRPCMessage): Promise<void> {
     const id = (message as { params?: { requestId?: RequestId } }).params?.requestId ?? '';
     const context = this.#pending.get(id)?.context;
@@ -193,11 +225,12 @@ export class Wire implements Transport {
     // The protocol has a client take a result without a type as complete; the SDK would refuse it.
     if (this.modern && isRecord(result)) result.resultType ??= 'complete';
     // The SDK copies an error's text into its spans.
-    const outcome = reply.error
-      ? { error: this.faults.secrets.redactData(reply.error) }
-      : { result };
+    const tidy = reply.error
+      ? { jsonrpc: '2.0', id, error: this.faults.secrets.redactData(reply.error) }
+      : { jsonrpc: '2.0', id, result };
+    if (exchange?.take) return exchange.take(tidy);
     this.#replyingTo = exchange;
-    this.onmessage?.({ jsonrpc: '2.0', id, ...outcome } as JSONRPCMessage);
+    this.onmessage?.(tidy as JSONRPCMessage);
     this.#replyingTo = undefined;
   }
 

@@ -26,6 +26,7 @@ export async function awaitReply(
 
   const resumption: Resumption = {};
   const questions: unknown[] = [];
+  let response: HttpResponse | undefined = first;
   let answered = false;
   let lingering: ReturnType<typeof setTimeout> | undefined;
   const receive = (message: unknown) => {
@@ -33,14 +34,15 @@ export async function awaitReply(
       if ('method' in message) questions.push(message.id);
       else answered ||= String(message.id) === String(id);
       // A server need not end the stream after its reply.
-      if (answered && streamed) lingering ??= setTimeout(() => scope.unsubscribe(), GOODBYE_MS);
+      if (answered && streamed && !response?.complete)
+        lingering ??= setTimeout(() => scope.unsubscribe(), GOODBYE_MS);
     }
     host.message(message);
   };
 
   let cause: unknown;
   try {
-    for (let response: HttpResponse | undefined = first; response;) {
+    while (response) {
       try {
         await (streamed
           ? readEvents(response, resumption, host, receive)

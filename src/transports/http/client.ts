@@ -14,6 +14,8 @@ export interface HttpRequest {
 /** A response whose body is still to come. Redirects are not followed. */
 export interface HttpResponse {
   readonly status: number;
+  /** Whether the whole body is known to have arrived. */
+  readonly complete?: boolean;
   header(name: string): string | undefined;
   /** Reads the body to its end. If `onText` throws, the request is aborted and this rejects with that error. */
   read(onText: (text: string, bytes: number) => void): Promise<void>;

@@ -3,7 +3,8 @@ import {
   type JSONRPCMessage,
   type Tool,
 } from '@modelcontextprotocol/client';
-import { isRecord, memoize } from '../../core/values.js';
+import { memoize } from '../../core/memoize.js';
+import { isRecord } from '../../core/values.js';
 import { isHeaderName } from './headers.js';
 
 // In the modern era, parts of a request are mirrored in headers so that gateways can route it.
@@ -38,6 +39,16 @@ export function routingHeaders(message: JSONRPCMessage): Record<string, string> 
   const headers = { 'mcp-protocol-version': version, 'mcp-method': message.method };
   const name = params[NAME_PARAMS.get(message.method) ?? ''];
   return typeof name === 'string' ? { ...headers, 'mcp-name': encode(name) } : headers;
+}
+
+/** Whether a schema may declare a header. Few do, and looking costs far less than {@link mirroredArguments}. */
+export function mentionsHeader(schema: unknown): boolean {
+  if (typeof schema !== 'object' || schema === null) return false;
+  if (Array.isArray(schema)) return schema.some(mentionsHeader);
+  for (const key in schema) {
+    if (key === DECLARATION || mentionsHeader(schema[key as keyof typeof schema])) return true;
+  }
+  return false;
 }
 
 /** Where each mirrored argument stands, by header. Throws if a declaration breaks the protocol's rules. */

@@ -5,10 +5,13 @@ import type { Subscription } from 'rxjs';
 import type { Dispatcher, RequestInit } from 'undici';
 // The package's root takes four times as long to load, and installs a global dispatcher.
 import Agent from 'undici/lib/dispatcher/agent.js';
+import { memoize } from '../../core/memoize.js';
 import { NotSent, type HttpClient, type HttpResponse } from './client.js';
 
 /** Deadlines belong to the connection, and a standing stream may be silent for hours. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
+const partsOf = memoize((url: URL) => ({ origin: url.origin, path: url.pathname + url.search }));
 
 /** One request, from undici's callbacks to a response. It builds no stream and no header map. */
 class Exchange implements Dispatcher.DispatchHandlers, HttpResponse {
@@ -59,6 +62,10 @@ class Exchange implements Dispatcher.DispatchHandlers, HttpResponse {
   onError(error: Error): void {
     if (this.status === 0) this.reject(this.#abort ? error : new NotSent(error));
     this.#finish(error);
+  }
+
+  get complete(): boolean {
+    return this.#end !== undefined;
   }
 
   header(name: string): string | undefined {
@@ -115,13 +122,13 @@ export function undiciClient(): HttpClient {
 
   const send: HttpClient['send'] = (request) => {
     const { url, method, headers, body, scope } = request;
-    const { origin } = url;
+    const { origin, path } = partsOf(url);
     const route = routes.get(origin);
     if (!route) return addRoute(origin).then(() => send(request));
     // With `idempotent`, undici would send a GET or DELETE again by itself after a broken socket.
     const options = {
       origin,
-      path: url.pathname + url.search,
+      path,
       method,
       headers,
       body,
