@@ -15,12 +15,15 @@ const sized = (key, sizes) => sizes.map((n) => ({ [key]: n, label: `${number(n)}
 export function scenarios({ smoke }) {
   const pick = (full, tiny) => (smoke ? tiny : full);
 
+  // With a shorter warm-up, most of a round's CPU is the compiler's threads.
   const calls = (transport, inFlight) => ({
     workload: 'calls',
     transport,
     inFlight,
     ...pick(
-      transport === 'http' ? { warmUp: 2000, count: 600 } : { warmUp: 20_000, count: 10_000 },
+      transport === 'http'
+        ? { warmUp: 6000, count: inFlight > 1 ? 2000 : 1000 }
+        : { warmUp: 20_000, count: 10_000 },
       {
         warmUp: 0,
         count: 64,

@@ -5,8 +5,6 @@ import { medianOf } from './stats.mjs';
 
 /** How much more a unit of work may cost at the next size up, for growth to count as linear. */
 const LINEAR_MARGIN = 1.5;
-/** The same for memory. A peak depends on when garbage is collected: the floor's own nears this. */
-const LINEAR_MEMORY_MARGIN = 2;
 /** How much more a call may cost, for the cost to count as the same. */
 const SAME_MARGIN = 1.2;
 /** A peer that costs this much more than the fastest one is no candidate for its place. */
@@ -61,8 +59,8 @@ const bySize = (text, describe) => ({
 });
 
 export const linearIn = (key, unit) =>
-  bySize(`linear (CPU ≤ ${LINEAR_MARGIN}×, memory ≤ ${LINEAR_MEMORY_MARGIN}×)`, (large, small) => ({
-    limits: { cpu: { max: LINEAR_MARGIN }, memory: { max: LINEAR_MEMORY_MARGIN } },
+  bySize(`linear (≤ ${LINEAR_MARGIN}×)`, (large, small) => ({
+    limits: { cpu: { max: LINEAR_MARGIN }, memory: { max: LINEAR_MARGIN } },
     factor: small[key] / large[key],
     text: `per ${unit}, ${large.label} ÷ ${small.label}`,
   }));
