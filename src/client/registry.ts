@@ -42,7 +42,7 @@ export class Registry {
     private readonly bus: EventBus,
   ) {
     const { connections = {}, enabled = true } = options;
-    if (enabled && isObservable(connections)) this.#follow(connections as LiveConnections);
+    if (enabled && isObservable(connections)) this.#follow(connections);
     else this.#apply(enabled ? (connections as ConnectionMap) : {});
   }
 

@@ -59,7 +59,7 @@ function policyOf({ reconnect, fake }: ConnectionSpec): ReconnectPolicy {
 }
 
 function rootsOf({ roots }: ConnectionSpec): Observable<readonly Root[]> | undefined {
-  if (!isObservable(roots)) return roots && of(roots as readonly Root[]);
+  if (!isObservable(roots)) return roots && of(roots);
   return roots.pipe(tap((list) => check('roots', list)));
 }
 

@@ -147,6 +147,7 @@ export class Features {
           ? of(undefined)
           : liveList(from.session, kind, connection);
     };
+    const none: List<K> = Object.freeze([]);
     const states$ =
       this.#lists.get(kind) ??
       connection.snapshot$.pipe(
@@ -162,7 +163,7 @@ export class Features {
             typeof next === 'object'
               ? { given: true, items: reuse(kind, items, next) }
               : { given: false, items: reuse(kind, items, next ? [] : items) },
-          { given: false, items: Object.freeze([]) as List<K> },
+          { given: false, items: none },
         ),
         shareLatest(),
       );
@@ -172,8 +173,8 @@ export class Features {
 
   /** The lease's session, if its server has the capability. */
   #needing({ session, info }: Lease, capability: keyof ServerCapabilities, flag?: string) {
-    const declared = info.initializeResult.capabilities[capability] as
-      Record<string, unknown> | undefined;
+    const declared: Record<string, unknown> | undefined =
+      info.initializeResult.capabilities[capability];
     if (declared && (flag === undefined || declared[flag])) return session;
     const missing = flag ? `${capability}.${flag}` : capability;
     throw new Fault(

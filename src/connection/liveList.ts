@@ -115,8 +115,8 @@ export function liveList<K extends ListKind>(
   context: ListContext,
   freshness?: Freshness,
 ): Observable<List<K> | undefined> {
-  const capability =
-    kind === 'resourceTemplates' ? 'resources' : (kind as Exclude<ListKind, 'resourceTemplates'>);
+  const listed: ListKind = kind;
+  const capability = listed === 'resourceTemplates' ? 'resources' : listed;
   if (!session.initializeResult.capabilities[capability]) return of([]);
   const list$ = fetchAll(session, kind, context).pipe(freshness?.covering() ?? identity);
   const { changeGapMs } = session;

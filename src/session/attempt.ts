@@ -1,12 +1,12 @@
 import {
   catchError,
   defer,
+  filter,
   finalize,
   map,
   merge,
   NEVER,
   switchMap,
-  takeWhile,
   tap,
   type Observable,
 } from 'rxjs';
@@ -100,7 +100,7 @@ export class Attempt {
       return link.start().then(() => wire);
     };
     const failure$ = inbox.lost.pipe(
-      takeWhile(() => !this.opened),
+      filter(() => !this.opened),
       map((fault) => {
         throw fault;
       }),

@@ -5,7 +5,7 @@ import {
   type LoggingLevel,
 } from '@modelcontextprotocol/client';
 import { catchError, defer, map, merge, Observable, of, switchMap, take, timer } from 'rxjs';
-import type { RequestResults, Session, WireCall } from '../core/session.js';
+import type { Session, WireCall } from '../core/session.js';
 import type { CallEvent } from '../core/tool.js';
 import { argumentHeaders } from '../transports/http/protocolHeaders.js';
 import { ask, sendFor, UNCHECKED, type Channel, type SdkOptions } from './channel.js';
@@ -106,10 +106,9 @@ export function sdkSession(channel: Channel): Session {
     call,
     request: (method, given, context) => {
       const params = logMeta ? { ...given, _meta: logMeta } : given;
-      const send = ask(channel, method, (options) => client.request({ method, params }, options), {
+      return ask(channel, method, (options) => client.request({ method, params }, options), {
         context,
       });
-      return send as Observable<RequestResults[typeof method]>;
     },
     watch: resourceWatcher(channel),
     setLogLevel: (level) =>

@@ -29,6 +29,7 @@ class Exchange implements Dispatcher.DispatchHandlers, HttpResponse {
     private readonly resolve: (response: HttpResponse) => void,
     private readonly reject: (error: Error) => void,
   ) {
+    // eslint-disable-next-line rxjs-x/no-unbound-methods -- It is an arrow function.
     scope.add(this.#cancel);
   }
 
