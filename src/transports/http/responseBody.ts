@@ -23,6 +23,7 @@ export function readEvents(
   host: LinkHost,
   receive: (message: unknown) => void,
 ): Promise<void> {
+  let size = 0;
   const parser = createParser({
     // The slack is for the field names around a message that just fits.
     maxBufferSize: host.maxMessageBytes + 1024,
@@ -32,11 +33,15 @@ export function readEvents(
     },
     onEvent: ({ id, event = 'message', data }) => {
       if (id) resumption.lastEventId = id;
-      if (exceeds(data, host.maxMessageBytes)) throw tooLarge(host);
+      // Measuring a large message takes a copy, and a stream that is within the limit needs none.
+      if (size > host.maxMessageBytes && exceeds(data, host.maxMessageBytes)) throw tooLarge(host);
       if (data && event === 'message') deliver(data, host, receive);
     },
   });
-  return response.read((text) => parser.feed(text));
+  return response.read((text, bytes) => {
+    size += bytes;
+    parser.feed(text);
+  });
 }
 
 /** Hands on the messages of a JSON body. Rejects if it breaks, or with `too-large`. */
