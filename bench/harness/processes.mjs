@@ -3,8 +3,8 @@ import { once } from 'node:events';
 
 const COMMAND_TIMEOUT_MS = 120_000;
 
-// Loopback traffic must not go to a proxy, and no library may report on itself.
-const env = {
+/** Loopback traffic must not go to a proxy, and no library may report on itself. */
+export const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([key]) => !/_proxy$|^(langchain|langsmith)_/i.test(key)),
   ),
