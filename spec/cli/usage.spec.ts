@@ -12,7 +12,7 @@ describe('the command line', () => {
   const url = 'http://127.0.0.1:1/mcp';
   for (const [argv, expected] of [
     [[], 'Usage: rxmcp'],
-    [['list', url], 'Start with a command'],
+    [['list', url], 'There is no command "list". Start with a command'],
     [['status'], 'Name the servers in one way'],
     [['status', url, '--', 'x'], 'Name the servers in one way'],
     [['status', '--jsno', url], "Unknown option '--jsno'.\n"],

@@ -65,6 +65,28 @@ describe('calls', () => {
       expect(error.message).to.equal(
         'There is no tool "t". These connections are not ready: "down" (connecting).',
       );
+      expect(error.cause.message).to.equal('Connection "down" could not connect: no');
+    });
+  });
+
+  it('suggest the name that was meant, from among the tools of the caller', () => {
+    marbles(() => {
+      const tools = { 'get-file': {} };
+      const mcp = createAsyncClient({ connections: { a: fakeServer({ tools }) } });
+      const said = (caller, name) => errorOf(caller.callTool(name)).message;
+      expect(said(mcp, 'get-file')).to.include('Did you mean "get_file"?');
+      expect(said(mcp.connection('a'), 'get_file')).to.include('Did you mean "get-file"?');
+      expect(said(mcp.view(prefixTools(serverPrefix())), 'get-file')).to.include('"a_get_file"?');
+      expect(said(mcp.view(filterTools(() => false)), 'get-file')).to.not.include('get_file');
+      expect(said(mcp, { name: 'get_file' })).to.include("the tool's name first");
+    });
+  });
+
+  it("refuse the SDK's `timeout`, and options that were not awaited", () => {
+    marbles(() => {
+      const mcp = createAsyncClient({ connections: { a: fakeServer({ tools: { t: {} } }) } });
+      expect(errorOf(mcp.callTool('t', {}, { timeout: 10 })).message).to.include('timeoutMs');
+      expect(() => createAsyncClient(Promise.resolve({}))).to.throw('not a promise; await it');
     });
   });
 

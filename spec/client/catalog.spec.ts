@@ -161,6 +161,23 @@ describe('the catalog', () => {
     });
   });
 
+  it('warns once of an included or excluded name that matches no tool', () => {
+    let warnings;
+    marbles(({ cold }) => {
+      const tools = cold('a-b', { a: { 'delete-all': {} }, b: { 'delete-all': {}, more: {} } });
+      const s = fakeServer({
+        tools,
+        includeTools: ['delete-all', 'x'],
+        excludeTools: ['delete_all'],
+      });
+      warnings = eventsOf(createAsyncClient({ connections: { s } }), 'warning');
+    });
+    expect(warnings.map(({ message }) => message.split(',')[0])).to.deep.equal([
+      'includeTools has "x"',
+      'excludeTools has "delete_all"',
+    ]);
+  });
+
   it('is empty, with no connection, when not enabled', () => {
     marbles(({ cold, expectObservable, expectSubscriptions }) => {
       const connect = cold('|');

@@ -54,7 +54,11 @@ export function parseCommandLine(argv: readonly string[]): CommandLine {
 export function commandOf({ flags, words, urls, program }: CommandLine): keyof typeof OPERANDS {
   const [name, ...operands] = words;
   const command = (['status', 'tools', 'call'] as const).find((known) => known === name);
-  if (!command) throw new UsageError('Start with a command: status, tools or call.');
+  if (!command) {
+    // Anything but a plain word may be a misplaced secret.
+    const unknown = name && /^[a-z]+$/.test(name) ? `There is no command "${name}". ` : '';
+    throw new UsageError(`${unknown}Start with a command: status, tools or call.`);
+  }
   if (urls.length + Number(flags.config !== undefined) + Number(program.length > 0) !== 1) {
     throw new UsageError(
       'Name the servers in one way: --config FILE, a URL that starts with http://, or -- COMMAND.',

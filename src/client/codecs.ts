@@ -56,9 +56,11 @@ export function shape(props: t.Props): t.Mixed {
     ];
   };
   return ruled(t.partial(props, 'an object'), (value) =>
-    Object.keys(value)
-      .filter((key) => !known.includes(key) && value[key] !== undefined)
-      .map(unknown),
+    value instanceof Promise
+      ? [['', 'expected an object, not a promise; await it']]
+      : Object.keys(value)
+          .filter((key) => !known.includes(key) && value[key] !== undefined)
+          .map(unknown),
   );
 }
 

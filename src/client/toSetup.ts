@@ -9,6 +9,7 @@ import type { Connector } from '../core/session.js';
 import { handlersIn, HandlerSet } from '../handlers/handlerSet.js';
 import { check } from './checkOptions.js';
 import type { ClientOptions, ConnectionConfig, ConnectionSpec } from './options.js';
+import { toolSelection } from './toolSelection.js';
 
 const DEFAULTS = {
   requestTimeoutMs: 20_000,
@@ -94,8 +95,6 @@ export function toSetup(
 
   const handlerSet = new HandlerSet(name, handlersIn(spec.handlers, annotationScanner));
   const fake = spec.fake as Fake | undefined;
-  const included = spec.includeTools && new Set(spec.includeTools);
-  const excluded = new Set(spec.excludeTools);
   const settings = {
     maxMessageBytes: spec.maxMessageBytes,
     requestTimeoutMs: spec.requestTimeoutMs,
@@ -122,7 +121,7 @@ export function toSetup(
     logLevel: spec.logLevel,
     roots$: rootsOf(spec),
     rootChangeNotification: spec.rootChangeNotification,
-    includes: (tool) => (included?.has(tool.name) ?? true) && !excluded.has(tool.name),
+    select: toolSelection(spec),
     sampling: handlerSet.responder('sampling'),
     elicitation: handlerSet.responder('elicitation'),
   };

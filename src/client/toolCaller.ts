@@ -15,10 +15,11 @@ import { closedError, McpClientError } from '../core/errors.js';
 import { WAITED_MS } from '../core/carried.js';
 import { after } from '../core/time.js';
 import type { CallEvent, CallOptions, McpTool } from '../core/tool.js';
-import { excerpt, findByName } from '../core/values.js';
+import { findByName } from '../core/values.js';
 import type { ToolCaller } from './asyncApi.js';
 import type { Registry } from './registry.js';
 import type { CallTracker } from './trackCalls.js';
+import { unknownTool } from './unknownTool.js';
 
 /** What a caller needs of its client. */
 export interface CallerScope {
@@ -26,20 +27,6 @@ export interface CallerScope {
   readonly tracker: CallTracker;
   /** Errors with `closed`, when the client closes or if it has. */
   readonly closing$: Observable<never>;
-}
-
-function unknownTool(name: string, { servers }: Registry): McpClientError {
-  const absent = servers
-    .filter(({ connection }) => connection.snapshot.state !== 'ready')
-    .map(({ connection }) => `"${connection.name}" (${connection.snapshot.state})`);
-  const advice =
-    absent.length > 0
-      ? `These connections are not ready: ${absent.join(', ')}.`
-      : 'Look for its public name in the list of tools.';
-  return new McpClientError(
-    'unknown-tool',
-    `There is no tool "${excerpt(String(name))}". ${advice}`,
-  );
 }
 
 /** Errors when a call's own `timeoutMs` has gone on waiting for the first catalog. */
@@ -71,7 +58,7 @@ export function toolCaller(
     options: CallOptions,
   ) => {
     const tool = findByName(tools, name);
-    if (!tool) throw unknownTool(name, registry);
+    if (!tool) throw unknownTool(name, tools, registry);
     return tool.invoke(args, options);
   };
 

@@ -232,7 +232,8 @@ export class Connection implements ListContext {
     );
     const tools$ = liveList(session, 'tools', this, lease.freshness).pipe(
       filter(Boolean),
-      map((tools): Step => ({ type: 'up', lease, tools: tools.filter(setup.includes) })),
+      map((tools) => setup.select(tools, (message) => this.warn(message))),
+      map((tools): Step => ({ type: 'up', lease, tools })),
     );
     const announceRoots$ = setup.rootChangeNotification
       ? this.roots.changes$.pipe(tap(() => session.rootsChanged()))

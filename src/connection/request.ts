@@ -98,8 +98,9 @@ export function request<T>(
 ): Observable<T> {
   return new Observable<T>((subscriber) => {
     const { timeoutMs = 1 } = options;
-    if (typeof timeoutMs !== 'number' || !(timeoutMs > 0)) {
-      throw new McpClientError('config', 'timeoutMs must be a number above 0.', {
+    // The SDK calls it `timeout`, which must not be passed over in silence.
+    if (typeof timeoutMs !== 'number' || !(timeoutMs > 0) || 'timeout' in options) {
+      throw new McpClientError('config', 'Give the deadline as timeoutMs, a number above 0.', {
         connection: connection.name,
       });
     }

@@ -21,7 +21,8 @@ export interface Setup {
   readonly logLevel: LoggingLevel | undefined;
   readonly roots$: Observable<readonly Root[]> | undefined;
   readonly rootChangeNotification: boolean;
-  readonly includes: (tool: Tool) => boolean;
+  /** Keeps the wanted ones of the server's tools. */
+  readonly select: (tools: readonly Tool[], warn: (message: string) => void) => readonly Tool[];
   readonly sampling: Responder<'sampling'> | undefined;
   readonly elicitation: Responder<'elicitation'> | undefined;
 }
