@@ -1,5 +1,6 @@
 import {
   isSpecType,
+  METHOD_NOT_FOUND,
   ProtocolError,
   type Client,
   type ElicitRequestParams,
@@ -59,6 +60,9 @@ export function answerInTask(
       return elicitation(question).pipe(map((answer) => withDefaults(question, answer)));
     }
     if (roots && isSpecType.ListRootsRequest(request)) return roots();
-    throw new ProtocolError(-32601, 'The task asks for input that no handler of this client gives');
+    throw new ProtocolError(
+      METHOD_NOT_FOUND,
+      'The task asks for input that no handler of this client gives',
+    );
   });
 }

@@ -1,4 +1,4 @@
-import { Client, ProtocolError } from '@modelcontextprotocol/client';
+import { Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import {
   catchError,
   defer,
@@ -35,7 +35,7 @@ const MODES = {
 } as const;
 const PROBE_PATIENCE_MS = 3000;
 const LISTEN_PATIENCE_MS = 1000;
-const UNSUPPORTED_VERSION = -32022;
+const UNSUPPORTED_VERSION: number = ProtocolErrorCode.UnsupportedProtocolVersion;
 
 /** Emits once the server will report list changes, and keeps it so. The first lists must not be fetched before. */
 function hearListChanges(channel: Channel): Observable<unknown> {

@@ -1,4 +1,9 @@
-import type { JSONRPCMessage, JSONRPCRequest, RequestId } from '@modelcontextprotocol/client';
+import {
+  METHOD_NOT_FOUND,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  type RequestId,
+} from '@modelcontextprotocol/client';
 import { hasCode } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
 import { isRecord } from '../core/values.js';
@@ -92,7 +97,7 @@ export class Probe {
   #assumeLegacy(): void {
     if (!this.#waiting) return;
     this.stop();
-    const error = { code: -32601, message: 'Method not found' };
+    const error = { code: METHOD_NOT_FOUND, message: 'Method not found' };
     this.tellSdk({ jsonrpc: '2.0', id: this.#id, error });
   }
 }

@@ -1,8 +1,9 @@
-import type {
-  JSONRPCMessage,
-  RequestId,
-  Transport,
-  TransportSendOptions,
+import {
+  INTERNAL_ERROR,
+  type JSONRPCMessage,
+  type RequestId,
+  type Transport,
+  type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import { hasCode } from '../core/errors.js';
 import { Fault } from '../core/fault.js';
@@ -137,7 +138,7 @@ export class Wire implements Transport {
     const exchange = this.#pending.get(id);
     if (exchange) exchange.fail(fault);
     else if (this.#pending.has(id))
-      this.#reply({ id, error: { code: -32603, message: fault.message } });
+      this.#reply({ id, error: { code: INTERNAL_ERROR, message: fault.message } });
   }
 
   /** Ends the session, and fails every open request and all later ones. */

@@ -1,4 +1,8 @@
-import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
+import {
+  ProtocolErrorCode,
+  type JSONRPCMessage,
+  type RequestId,
+} from '@modelcontextprotocol/client';
 import { Subscription } from 'rxjs';
 import type { ToolContext } from '../../core/tool.js';
 import { isRecord } from '../../core/values.js';
@@ -22,7 +26,6 @@ const JSON_TYPE = 'application/json';
 const POST_HEADERS = { 'content-type': JSON_TYPE, accept: `${JSON_TYPE}, ${EVENTS}` };
 /** Some servers send a stream's headers only with its first event. */
 const STANDING_STREAM_WAIT_MS = 250;
-const UNSUPPORTED_VERSION = -32022;
 
 function rpcErrorIn(body: string): { id: unknown; error: Record<string, unknown> } | undefined {
   try {
@@ -138,19 +141,18 @@ export class StreamableLink implements Link, StreamSource {
 
     const body = await skim(response);
     const reply = status === 401 || status === 403 ? undefined : rpcErrorIn(body);
-    const isReply =
-      id !== undefined && (reply?.id === id || reply?.error.code === UNSUPPORTED_VERSION);
+    const wrongVersion = reply?.error.code === ProtocolErrorCode.UnsupportedProtocolVersion;
+    const isReply = id !== undefined && (reply?.id === id || wrongVersion);
     if (this.sessionGone(response) && (!isReply || /session|initiali[sz]/i.test(body))) {
       throw endpoint.expired(response);
     }
     // A server that was replaced by one of the other era needs a new handshake too.
     const settled = this.#session['mcp-protocol-version'] !== undefined && status === 400;
     const otherEra =
-      reply?.error.code === UNSUPPORTED_VERSION ||
-      (!isReply && /session|initiali[sz]|protocol version/i.test(body));
+      wrongVersion || (!isReply && /session|initiali[sz]|protocol version/i.test(body));
     if (settled && otherEra) throw endpoint.expired(response);
     if (!isReply) throw endpoint.refusal(response, body, context);
-    endpoint.host.message({ jsonrpc: '2.0', id, error: reply.error });
+    endpoint.host.message({ jsonrpc: '2.0', id, error: reply?.error });
     return undefined;
   }
 
