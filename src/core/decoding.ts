@@ -1,3 +1,4 @@
+import type { StandardSchemaV1 } from '@modelcontextprotocol/client';
 import type { Errors } from 'io-ts';
 
 /** One line for each of io-ts's errors: the path, and what was expected there. It never quotes a value. */
@@ -10,4 +11,10 @@ export function describeErrors(errors: Errors, root = ''): string[] {
     return `${path && `${path}: `}${message ?? `expected ${context.at(-1)?.type.name}`}`;
   });
   return [...new Set(lines)];
+}
+
+/** One line for an issue of a Standard Schema: the path, and what is wrong there. */
+export function describeIssue({ message, path = [] }: StandardSchemaV1.Issue): string {
+  const keys = path.map((step) => String(typeof step === 'object' ? step.key : step));
+  return keys.length > 0 ? `${keys.join('.')}: ${message}` : message;
 }

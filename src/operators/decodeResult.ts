@@ -2,7 +2,7 @@ import type { CallToolResult, StandardSchemaV1 } from '@modelcontextprotocol/cli
 import type { Errors } from 'io-ts';
 import { concatMap, map, of, throwError, type Observable } from 'rxjs';
 import { fromAnswer } from '../core/answer.js';
-import { describeErrors } from '../core/decoding.js';
+import { describeErrors, describeIssue } from '../core/decoding.js';
 import { McpClientError } from '../core/errors.js';
 import { resultText } from '../core/resultText.js';
 import type { CallEvent, CallProgress } from '../core/tool.js';
@@ -34,11 +34,6 @@ function validate<T>(codec: ResultCodec<T>, input: unknown) {
   });
 }
 
-function describe({ message, path = [] }: StandardSchemaV1.Issue): string {
-  const keys = path.map((step) => String(typeof step === 'object' ? step.key : step));
-  return keys.length > 0 ? `${keys.join('.')}: ${message}` : message;
-}
-
 /** The ways to read a result, best first. The text `42` may be meant as a number or as a string. */
 function readings(result: CallToolResult): unknown[] {
   if (result.structuredContent !== undefined) return [result.structuredContent];
@@ -60,7 +55,7 @@ function decodeFirst<T>(
       if (!outcome.issues) return of(outcome.value);
       const issues = firstIssues ?? outcome.issues;
       if (others.length > 0) return decodeFirst(codec, others, issues);
-      const reasons = excerpt(issues.map(describe).join('; '), 1000);
+      const reasons = excerpt(issues.map(describeIssue).join('; '), 1000);
       const message = `The tool's result does not fit the codec: ${reasons}`;
       return throwError(() => new McpClientError('protocol', message, { cause: issues }));
     }),

@@ -1,4 +1,5 @@
 import { specTypeSchemas, type CallToolResult } from '@modelcontextprotocol/client';
+import { describeIssue } from '../core/decoding.js';
 import { isRecord } from '../core/values.js';
 import type { Faults } from './faults.js';
 
@@ -21,11 +22,8 @@ export function toToolResult(raw: Record<string, unknown>, faults: Faults): Call
   const foreign =
     content === undefined && ['task', 'inputRequests', 'requestState'].some((key) => key in raw);
   if (!issue && !foreign) return result as CallToolResult;
-  const path = issue?.path
-    ?.map((step) => String(typeof step === 'object' ? step.key : step))
-    .join('.');
   throw faults.make(
     'protocol',
-    `sent a malformed tool result: ${issue ? `${path}: ${issue.message}` : 'it has no content'}`,
+    `sent a malformed tool result: ${issue ? describeIssue(issue) : 'it has no content'}`,
   );
 }
