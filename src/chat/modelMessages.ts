@@ -1,5 +1,6 @@
 import type { ChatMessage, ChatToolCall } from './model.js';
 import { parseArguments } from './toolCalls.js';
+import { paragraphs } from './values.js';
 
 /** Backends refuse a whole request over a malformed call in its history, even one of their own making. */
 function wellFormed(call: ChatToolCall): ChatToolCall {
@@ -15,7 +16,7 @@ export function modelMessages(
   history: readonly ChatMessage[],
 ): ChatMessage[] {
   const prompts = history.filter(({ role }) => role === 'system').map(({ content }) => content);
-  const content = [system, ...prompts].filter(Boolean).join('\n\n');
+  const content = paragraphs(system, ...prompts);
   const messages: ChatMessage[] = content ? [{ role: 'system', content }] : [];
   // A tool message is text only, and nothing may come between the results of one round.
   const shown: ChatMessage[] = [];

@@ -14,7 +14,7 @@ import { McpClientError, type Answer } from '../index.js';
 import { imageIn, withImages } from './images.js';
 import type { ChatImage, ChatMessage } from './model.js';
 import type { ChatOptions } from './types.js';
-import { asObject, enclose } from './values.js';
+import { asObject, enclose, paragraphs } from './values.js';
 
 type Contents = ReadResourceResult['contents'][number];
 
@@ -82,7 +82,7 @@ export function opening(prompt: string, options: ChatOptions): Observable<readon
     defaultIfEmpty([]),
     map((results) => {
       const attached = results.flat().map(attach);
-      const content = [...attached.map(({ text }) => text), prompt].filter(Boolean).join('\n\n');
+      const content = paragraphs(...attached.map(({ text }) => text), prompt);
       const images = [...attached.flatMap((each) => each.images), ...ownImages];
       if (content.trim() || images.length > 0) {
         return [...messages, { role: 'user', content, ...withImages(images) }];

@@ -1,10 +1,9 @@
+import { withImages } from './images.js';
 import type { ChatMessage, ModelRequest } from './model.js';
-import { enclose } from './values.js';
+import { enclose, paragraphs } from './values.js';
 
 const callMarkup = (name: string, args: string) =>
   `<tool_call>\n{"name": "${name}", "arguments": ${args}}\n</tool_call>`;
-
-const paragraphs = (...texts: string[]) => texts.filter(Boolean).join('\n\n');
 
 function instructions({ tools, toolChoice }: ModelRequest): string {
   if (tools.length === 0) return '';
@@ -45,7 +44,7 @@ function joinNeighbours(messages: readonly ChatMessage[]): ChatMessage[] {
     }
     const images = [last, message].flatMap((each) => ('images' in each && each.images) || []);
     const content = paragraphs(last.content, message.content);
-    joined[joined.length - 1] = { ...last, content, ...(images.length > 0 && { images }) };
+    joined[joined.length - 1] = { ...last, content, ...withImages(images) };
   }
   return joined;
 }

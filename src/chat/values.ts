@@ -27,3 +27,8 @@ export function enclose(tag: string, attributes: Record<string, string>, text: s
   const inside = `${pairs.join('')}>\n${text}\n`.replace(new RegExp(`<(?=/?${tag})`, 'gi'), '&lt;');
   return `<${tag}${inside}</${tag}>`;
 }
+
+/** Joins the texts that are not empty, with a blank line between them. */
+export function paragraphs(...texts: readonly (string | undefined)[]): string {
+  return texts.filter(Boolean).join('\n\n');
+}
