@@ -1,21 +1,13 @@
 import { expect } from 'chai';
-import { cleanUp, faulty, jsonOf, namesOf, open, quirky, serveFaulty } from '../support/servers.js';
+import { cleanUp, faulty, jsonOf, namesOf, open, quirky } from '../support/servers.js';
 import { until, warningsOf } from '../support/servers.js';
 import { connected, forEach, MODERN_HTTP, MODERN_WS, WS } from '../transports/kinds.js';
-import { expectToWork } from './support.js';
+import { connectFaulty, expectToWork } from './support.js';
 
 const OWN_TOOLS = 11;
 
 for (const transport of ['stdio', 'http', 'sse'] as const) {
-  async function connect(...args: string[]) {
-    const s =
-      transport === 'stdio'
-        ? faulty(...args)
-        : { url: (await serveFaulty(transport, ...args)).url };
-    const mcp = open({ connections: { s } });
-    await mcp.ready();
-    return mcp;
-  }
+  const connect = (...args: string[]) => connectFaulty(transport, ...args);
 
   describe(`a bad server on ${transport}`, () => {
     afterEach(cleanUp);

@@ -1,14 +1,6 @@
 import { expect } from 'chai';
-import {
-  cleanUp,
-  faulty,
-  jsonOf,
-  namesOf,
-  open,
-  quirky,
-  serveFaulty,
-  warningsOf,
-} from '../support/servers.js';
+import { cleanUp, jsonOf, namesOf, open, quirky, warningsOf } from '../support/servers.js';
+import { connectFaulty } from './support.js';
 
 describe('an endless list', () => {
   afterEach(cleanUp);
@@ -36,12 +28,7 @@ describe('an honest list of 10,000 tools in pages of 10', () => {
   const args = ['--many', '10000', '--page-size', '10'];
   for (const transport of ['stdio', 'http', 'sse'] as const) {
     it(`arrives whole on ${transport}`, async () => {
-      const s =
-        transport === 'stdio'
-          ? faulty(...args)
-          : { url: (await serveFaulty(transport, ...args)).url };
-      const mcp = open({ connections: { s } });
-      await mcp.ready();
+      const mcp = await connectFaulty(transport, ...args);
       expect((await namesOf(mcp)).filter((name) => name.startsWith('tool_')).length).to.equal(
         10_000,
       );

@@ -1,6 +1,15 @@
 import { expect } from 'chai';
-import { jsonOf, until } from '../support/servers.js';
+import { faulty, jsonOf, open, serveFaulty, until } from '../support/servers.js';
 import { ranAt } from '../transports/kinds.js';
+
+/** A client that is ready, and knows the faulty server as `s`. */
+export async function connectFaulty(transport: 'stdio' | 'http' | 'sse', ...args: string[]) {
+  const s =
+    transport === 'stdio' ? faulty(...args) : { url: (await serveFaulty(transport, ...args)).url };
+  const mcp = open({ connections: { s } });
+  await mcp.ready();
+  return mcp;
+}
 
 /** Makes `count` calls at once. Each must get its own answer, and must have run once. */
 export async function expectEachRunsOnce(mcp, server, count: number) {
