@@ -40,8 +40,8 @@ export type {
 } from './client/toolCallbackApi.js';
 export type { ToolEvent, ToolName, ToolParameters, ToolResult } from './client/typedTools.js';
 export type { ReconnectOptions } from './connection/backoff.js';
-export type { Answer, Cancellation } from './core/answer.js';
-export { McpClientError, type McpErrorCode } from './core/errors.js';
+export type { Answer, Cancellation } from './rx/answer.js';
+export { McpClientError, type McpErrorCode } from './model/errors.js';
 export type {
   CallProgressEvent,
   ClientStatus,
@@ -50,9 +50,9 @@ export type {
   EndedCall,
   LogEvent,
   McpEvent,
-} from './core/events.js';
-export { resultText } from './core/resultText.js';
-export type { KeyValueStorage, StorageOptions } from './core/storage.js';
+} from './model/events.js';
+export { resultText } from './model/resultText.js';
+export type { KeyValueStorage, StorageOptions } from './model/storage.js';
 export {
   TOOL_CONTEXT_MCP_EXCHANGE_KEY,
   type CallEvent,
@@ -68,7 +68,7 @@ export {
   type ToolContext,
   type ToolFilter,
   type ToolOperator,
-} from './core/tool.js';
+} from './model/tool.js';
 export {
   McpElicitation,
   McpLogging,

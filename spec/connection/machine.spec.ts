@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { map, NEVER } from 'rxjs';
 import { Machine } from '../../src/connection/machine.js';
-import { closedError } from '../../src/core/errors.js';
+import { closedError } from '../../src/model/errors.js';
 import { marbles } from '../support/marbles.js';
 import { at } from '../support/virtual.js';
 

@@ -1,6 +1,6 @@
 import { Flight } from '../../src/connection/flight.js';
 import { resendIfNotRun } from '../../src/connection/resendIfNotRun.js';
-import { Fault } from '../../src/core/fault.js';
+import { Fault } from '../../src/model/fault.js';
 import { tap } from 'rxjs';
 import { marbles } from '../support/marbles.js';
 

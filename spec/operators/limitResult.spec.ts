@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { of } from 'rxjs';
-import { resultText } from '../../src/core/resultText.js';
+import { resultText } from '../../src/model/resultText.js';
 import { limitResult } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { EMPTY, ignoreElements, lastValueFrom, merge, NEVER, of, tap, toArray } from 'rxjs';
-import { McpClientError } from '../../src/core/errors.js';
+import { McpClientError } from '../../src/model/errors.js';
 import { localTool } from '../../src/index.js';
 import { textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';

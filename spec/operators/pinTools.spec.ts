@@ -3,8 +3,8 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { BehaviorSubject, lastValueFrom, map, NEVER, of, throwError, timer } from 'rxjs';
-import { createInTurn } from '../../src/core/inTurn.js';
-import { routeWarnings } from '../../src/core/warnings.js';
+import { createKeyedMutex } from '../../src/storage/keyedMutex.js';
+import { routeWarnings } from '../../src/model/warnings.js';
 import { createAsyncClient, createSyncClient, mergeSources, pinTools } from '../../src/index.js';
 import { fakeServer, fakeTool } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
@@ -228,7 +228,7 @@ describe('pinTools', () => {
 
   it('loses no pin when replicas accept different tools at once', async () => {
     const values = pinned(read);
-    const storage = slow(values, { lock: createInTurn() });
+    const storage = slow(values, { lock: createKeyedMutex() });
     const added = ['a', 'b', 'c', 'd'].map((name) => tool(name));
     const replica = (...tools) =>
       listedLater(pin(storage, { onChange: async () => true }), ...tools);
@@ -237,7 +237,7 @@ describe('pinTools', () => {
   });
 
   it('agrees on the first sight of a server between replicas', async () => {
-    const storage = slow(new Map(), { lock: createInTurn() });
+    const storage = slow(new Map(), { lock: createKeyedMutex() });
     const lists = [listedLater(pin(storage), read), listedLater(pin(storage), changed)];
     expect(await Promise.all(lists)).to.deep.equal(['read', '']);
   });

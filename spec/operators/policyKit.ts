@@ -1,6 +1,6 @@
 import { catchError, lastValueFrom, map, of, throwError, type Observable } from 'rxjs';
-import { resultText } from '../../src/core/resultText.js';
-import type { CallEvent, McpTool, ToolOperator } from '../../src/core/tool.js';
+import { resultText } from '../../src/model/resultText.js';
+import type { CallEvent, McpTool, ToolOperator } from '../../src/model/tool.js';
 import { failure } from '../support/servers.js';
 
 /** What an operator makes of one list of tools. */

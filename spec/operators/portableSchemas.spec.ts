@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { map } from 'rxjs';
 import { z } from 'zod';
-import { routeWarnings } from '../../src/core/warnings.js';
+import { routeWarnings } from '../../src/model/warnings.js';
 import { portableSchemas } from '../../src/index.js';
 import { checkValue } from '../../src/schema/checkValue.js';
 import { fakeTool } from '../../src/testing/index.js';

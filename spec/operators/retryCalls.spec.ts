@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { McpClientError } from '../../src/core/errors.js';
+import { McpClientError } from '../../src/model/errors.js';
 import { retryCalls } from '../../src/index.js';
 import { fakeTool, textResult } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';

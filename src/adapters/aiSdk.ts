@@ -7,8 +7,8 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { customProvider, dynamicTool, jsonSchema } from 'ai';
 import type { FlexibleSchema, JSONSchema7, Tool, ToolSet } from 'ai';
 import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';
-import { reasonOf } from '../shared/failureText.js';
-import type { ModelImage } from '../shared/images.js';
+import { reasonOf } from '../forModels/failureText.js';
+import type { ModelImage } from '../forModels/images.js';
 import { bridgeTools, forModel, type AdapterOptions } from './bridge.js';
 
 export type { AdapterOptions } from './bridge.js';

@@ -1,11 +1,11 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { firstValueFrom, throwIfEmpty } from 'rxjs';
-import { closedError } from '../core/errors.js';
-import { isRecord } from '../core/values.js';
+import { closedError } from '../model/errors.js';
+import { isRecord } from '../data/values.js';
 import { McpClientError, resultText } from '../index.js';
 import type { McpTool, SyncToolSource, ToolContext, ToolSource } from '../index.js';
-import { imagesIn, PORTABLE_IMAGE_TYPES, type ModelImage } from '../shared/images.js';
-import { modelView } from '../shared/modelView.js';
+import { imagesIn, PORTABLE_IMAGE_TYPES, type ModelImage } from '../forModels/images.js';
+import { modelView } from '../forModels/modelView.js';
 
 /**
  * Settings for the calls that a framework makes.

@@ -5,10 +5,10 @@
  */
 import { ToolMessage } from '@langchain/core/messages';
 import { DynamicStructuredTool, type ToolRunnableConfig } from '@langchain/core/tools';
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';
-import { failureText } from '../shared/failureText.js';
-import { dataUrl } from '../shared/images.js';
+import { failureText } from '../forModels/failureText.js';
+import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
 

@@ -6,8 +6,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { tool, type Tool } from '@openai/agents';
 import type { SyncToolSource, ToolSource } from '../index.js';
-import { failureText } from '../shared/failureText.js';
-import { dataUrl } from '../shared/images.js';
+import { failureText } from '../forModels/failureText.js';
+import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
 

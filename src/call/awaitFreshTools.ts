@@ -1,6 +1,6 @@
 import { map, Observable, type MonoTypeOperatorFunction } from 'rxjs';
 import type { Flight } from '../connection/flight.js';
-import type { CallEvent } from '../core/tool.js';
+import type { CallEvent } from '../model/tool.js';
 
 /** Holds a result until the changes of the tools that were announced during its call are in the catalog. */
 export function awaitFreshTools(flight: Flight): MonoTypeOperatorFunction<CallEvent> {

@@ -1,9 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { identity, tap, type MonoTypeOperatorFunction } from 'rxjs';
-import { Fault } from '../core/fault.js';
-import type { Session } from '../core/session.js';
-import type { CallEvent } from '../core/tool.js';
-import { excerpt, sameData } from '../core/values.js';
+import { Fault } from '../model/fault.js';
+import type { Session } from '../model/session.js';
+import type { CallEvent } from '../model/tool.js';
+import { excerpt, sameData } from '../data/values.js';
 import type { ServerCall } from './serverCall.js';
 
 function check(call: ServerCall, session: Session, schema: object, result: CallToolResult): void {

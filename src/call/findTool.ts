@@ -1,13 +1,13 @@
 import { combineLatest, concat, filter, first, map, merge, startWith, tap } from 'rxjs';
 import { throwIfEmpty, type Observable } from 'rxjs';
 import { isStarting } from '../connection/snapshot.js';
-import { abortOn } from '../core/abortOn.js';
-import { waitingChanges } from '../core/changes.js';
-import { closedError, McpClientError } from '../core/errors.js';
-import { AtHand } from '../core/single.js';
-import { afterSilence, now } from '../core/time.js';
-import type { McpTool } from '../core/tool.js';
-import { findByName } from '../core/values.js';
+import { abortOn } from '../rx/abortOn.js';
+import { waitingChanges } from '../rx/changes.js';
+import { closedError, McpClientError } from '../model/errors.js';
+import { AtHand } from '../rx/single.js';
+import { afterSilence, now } from '../rx/time.js';
+import type { McpTool } from '../model/tool.js';
+import { findByName } from '../data/values.js';
 import type { Call } from './scope.js';
 import { toolLeft, unknownTool } from './unknownTool.js';
 

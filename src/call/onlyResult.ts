@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Observable, type OperatorFunction } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import type { CallEvent } from '../core/tool.js';
+import { McpClientError } from '../model/errors.js';
+import type { CallEvent } from '../model/tool.js';
 
 /** Keeps a call's result. */
 export function onlyResult(name: string): OperatorFunction<CallEvent, CallToolResult> {

@@ -1,9 +1,9 @@
 import { defer, identity, Observable, of, retry, type OperatorFunction } from 'rxjs';
-import { abortOn } from '../core/abortOn.js';
-import { McpClientError } from '../core/errors.js';
-import { andThen, failWith } from '../core/single.js';
-import { isRepeatable, type CallEvent, type McpTool } from '../core/tool.js';
-import { sameData } from '../core/values.js';
+import { abortOn } from '../rx/abortOn.js';
+import { McpClientError } from '../model/errors.js';
+import { andThen, failWith } from '../rx/single.js';
+import { isRepeatable, type CallEvent, type McpTool } from '../model/tool.js';
+import { sameData } from '../data/values.js';
 import { relisted } from './findTool.js';
 import type { Call } from './scope.js';
 import { announce } from './track.js';

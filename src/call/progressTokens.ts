@@ -1,6 +1,6 @@
 import { finalize, map, type Observable } from 'rxjs';
-import { isProgressToken } from '../core/meta.js';
-import type { CallEvent } from '../core/tool.js';
+import { isProgressToken } from '../model/meta.js';
+import type { CallEvent } from '../model/tool.js';
 
 const OURS = 'rxmcp-';
 

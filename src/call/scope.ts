@@ -1,9 +1,9 @@
 import type { Observable } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
-import type { CallRecord } from '../core/callRecord.js';
-import type { McpClientError } from '../core/errors.js';
-import type { McpEvent } from '../core/events.js';
-import type { CallOptions, McpTool } from '../core/tool.js';
+import type { CallRecord } from '../model/callRecord.js';
+import type { McpClientError } from '../model/errors.js';
+import type { McpEvent } from '../model/events.js';
+import type { CallOptions, McpTool } from '../model/tool.js';
 import type { Tracker } from './tracker.js';
 
 /** The connections behind a catalog. */

@@ -1,12 +1,12 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Connection } from '../connection/connection.js';
 import { Flight } from '../connection/flight.js';
-import { CallRecord } from '../core/callRecord.js';
-import { Fault } from '../core/fault.js';
-import { isProtocolKey } from '../core/meta.js';
-import type { WireCall } from '../core/session.js';
-import { TOOL_CONTEXT_MCP_EXCHANGE_KEY, type CallOptions } from '../core/tool.js';
-import { findByName, isRecord, sameData } from '../core/values.js';
+import { CallRecord } from '../model/callRecord.js';
+import { Fault } from '../model/fault.js';
+import { isProtocolKey } from '../model/meta.js';
+import type { WireCall } from '../model/session.js';
+import { TOOL_CONTEXT_MCP_EXCHANGE_KEY, type CallOptions } from '../model/tool.js';
+import { findByName, isRecord, sameData } from '../data/values.js';
 import { unlisted } from './unknownTool.js';
 
 const isReserved = (key: string) => key === TOOL_CONTEXT_MCP_EXCHANGE_KEY || isProtocolKey(key);

@@ -1,7 +1,7 @@
 import { NEVER, type MonoTypeOperatorFunction } from 'rxjs';
 import type { Lease } from '../connection/lease.js';
-import { Fault } from '../core/fault.js';
-import { andThen } from '../core/single.js';
+import { Fault } from '../model/fault.js';
+import { andThen } from '../rx/single.js';
 import type { ServerCall } from './serverCall.js';
 
 /**

@@ -1,10 +1,10 @@
 import { asyncScheduler, tap, type MonoTypeOperatorFunction } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import type { EndedCall } from '../core/events.js';
-import { withoutExchange } from '../core/meta.js';
-import { failWith } from '../core/single.js';
-import { now } from '../core/time.js';
-import type { CallEvent, McpTool } from '../core/tool.js';
+import { McpClientError } from '../model/errors.js';
+import type { EndedCall } from '../model/events.js';
+import { withoutExchange } from '../model/meta.js';
+import { failWith } from '../rx/single.js';
+import { now } from '../rx/time.js';
+import type { CallEvent, McpTool } from '../model/tool.js';
 import type { Call } from './scope.js';
 
 type Ending = Pick<EndedCall, 'outcome' | 'code'>;

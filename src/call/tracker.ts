@@ -1,12 +1,12 @@
 import { defer, finalize, first, Observable, of, race, ReplaySubject, Subject } from 'rxjs';
 import type { MonoTypeOperatorFunction, Subscriber } from 'rxjs';
-import type { CallRecord } from '../core/callRecord.js';
-import { closedError } from '../core/errors.js';
-import type { EndedCall } from '../core/events.js';
-import { Roster } from '../core/roster.js';
-import { failWith } from '../core/single.js';
-import { after } from '../core/time.js';
-import type { McpTool } from '../core/tool.js';
+import type { CallRecord } from '../model/callRecord.js';
+import { closedError } from '../model/errors.js';
+import type { EndedCall } from '../model/events.js';
+import { Roster } from '../data/roster.js';
+import { failWith } from '../rx/single.js';
+import { after } from '../rx/time.js';
+import type { McpTool } from '../model/tool.js';
 
 /** The trackers behind merged sources. */
 export interface MergedFrom {

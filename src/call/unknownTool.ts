@@ -1,9 +1,9 @@
 import { awaitsSignIn } from '../connection/signInWatch.js';
 import { isUp } from '../connection/snapshot.js';
-import { McpClientError } from '../core/errors.js';
-import type { McpTool } from '../core/tool.js';
-import { excerpt } from '../core/values.js';
-import { isServer } from '../core/warnings.js';
+import { McpClientError } from '../model/errors.js';
+import type { McpTool } from '../model/tool.js';
+import { excerpt } from '../data/values.js';
+import { isServer } from '../model/warnings.js';
 import type { Wanted } from './findTool.js';
 import type { CallOrigin } from './scope.js';
 

@@ -1,7 +1,7 @@
 import { catchError, defer, throwError, type Observable } from 'rxjs';
-import { excerpt } from '../core/values.js';
+import { excerpt } from '../data/values.js';
 import { McpClientError } from '../index.js';
-import { reasonOf } from '../shared/failureText.js';
+import { reasonOf } from '../forModels/failureText.js';
 import type { ChatModel, ModelEvent, ModelRequest, ProviderData, TokenUsage } from './model.js';
 import { readWith } from './readWith.js';
 import { thinkingReader } from './thinking.js';

@@ -11,7 +11,7 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import { abortOn } from '../core/abortOn.js';
+import { abortOn } from '../rx/abortOn.js';
 import { McpClientError } from '../index.js';
 import { ChatError } from './chatError.js';
 import { opening } from './opening.js';

@@ -1,5 +1,5 @@
 import { catchError, defer, tap, throwError, type Observable } from 'rxjs';
-import { reasonOf } from '../shared/failureText.js';
+import { reasonOf } from '../forModels/failureText.js';
 import type { ModelEvent, ModelRequest } from './model.js';
 
 /** Asks a model once. */

@@ -1,5 +1,5 @@
 import { catchError, concatMap, of, pipe, type MonoTypeOperatorFunction } from 'rxjs';
-import { reasonOf } from '../shared/failureText.js';
+import { reasonOf } from '../forModels/failureText.js';
 import type { Chunk } from './openAiChunks.js';
 import type { OpenAiClient } from './openAiModel.js';
 import { asObject } from './values.js';

@@ -1,5 +1,5 @@
-import { parseArguments } from '../core/parseArguments.js';
-import { safeName } from '../core/safeName.js';
+import { parseArguments } from '../model/parseArguments.js';
+import { safeName } from '../catalog/names/safeName.js';
 import type { ChatMessage, ChatToolCall, ModelRequest } from './model.js';
 import { joinNeighbours, NO_MESSAGE } from './turns.js';
 import { paragraphs } from './values.js';

@@ -1,4 +1,4 @@
-import { reasonOf } from '../shared/failureText.js';
+import { reasonOf } from '../forModels/failureText.js';
 import { isTruncated } from './finishReason.js';
 import type { ModelEvent } from './model.js';
 import { addFragment, toCall, type Draft, type Fragment } from './openAiCalls.js';

@@ -1,6 +1,6 @@
 import { identity } from 'rxjs';
 import { McpClientError } from '../index.js';
-import { dataUrl } from '../shared/images.js';
+import { dataUrl } from '../forModels/images.js';
 import { abortable } from './abortable.js';
 import { refuseDroppedTools } from './llamaServer.js';
 import type { ChatMessage, ChatModel, ModelRequest } from './model.js';

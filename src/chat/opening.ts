@@ -1,8 +1,8 @@
 import type { ReadResourceResult } from '@modelcontextprotocol/client';
 import { defaultIfEmpty, forkJoin, from, map, of, take, throwIfEmpty, type Observable } from 'rxjs';
-import { isPending } from '../core/answer.js';
+import { isPending } from '../rx/answer.js';
 import { McpClientError, type Answer } from '../index.js';
-import { imagesIn } from '../shared/images.js';
+import { imagesIn } from '../forModels/images.js';
 import type { ChatImage, ChatMessage } from './model.js';
 import type { ChatOptions } from './types.js';
 import { asObject, enclose, paragraphs, withImages } from './values.js';

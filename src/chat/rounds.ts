@@ -15,10 +15,10 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import { hasCode } from '../core/errors.js';
+import { hasCode } from '../model/errors.js';
 import { McpClientError, type McpTool } from '../index.js';
-import { reasonOf } from '../shared/failureText.js';
-import { imagesIn } from '../shared/images.js';
+import { reasonOf } from '../forModels/failureText.js';
+import { imagesIn } from '../forModels/images.js';
 import { addToReply, NO_REPLY, type Reply } from './askModel.js';
 import { chatRequest, type RequestSettings } from './chatRequest.js';
 import type { Ask } from './fallback.js';

@@ -12,9 +12,9 @@ import {
   throwError,
   type Observable,
 } from 'rxjs';
-import { parseArguments } from '../core/parseArguments.js';
+import { parseArguments } from '../model/parseArguments.js';
 import { McpClientError, resultText, type CallEvent } from '../index.js';
-import { failureText } from '../shared/failureText.js';
+import { failureText } from '../forModels/failureText.js';
 import type { Reply } from './askModel.js';
 import type { ChatMessage, ChatToolCall } from './model.js';
 import { callId } from './turns.js';

@@ -10,13 +10,13 @@ import {
   throwIfEmpty,
   type Observable,
 } from 'rxjs';
-import { fromAnswer } from '../core/answer.js';
-import { findByName } from '../core/values.js';
+import { fromAnswer } from '../rx/answer.js';
+import { findByName } from '../data/values.js';
 import { localTool, McpClientError } from '../index.js';
 import type { CallEvent, McpTool, SyncToolCallback, ToolCallback, ToolSource } from '../index.js';
 import type { SyncToolCallbackProvider, ToolCallbackProvider } from '../index.js';
-import { reasonOf } from '../shared/failureText.js';
-import { modelOperators, modelView } from '../shared/modelView.js';
+import { reasonOf } from '../forModels/failureText.js';
+import { modelOperators, modelView } from '../forModels/modelView.js';
 import type { ChatClientOptions } from './types.js';
 
 /** What a chat needs of its tools, whatever form they came in. */

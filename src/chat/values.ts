@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import type { ChatImage } from './model.js';
 
 /** The value if it is a JSON object, or else `undefined`. */

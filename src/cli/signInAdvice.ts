@@ -1,5 +1,5 @@
 import { catchError, first, map, throwError } from 'rxjs';
-import { hasCode, McpClientError } from '../core/errors.js';
+import { hasCode, McpClientError } from '../model/errors.js';
 import type { ToolSource } from '../index.js';
 
 /** What to do about a server that waits for a sign-in. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { OAuthSettings } from '../config/index.js';
-import type { KeyValueStorage, StorageOptions } from '../core/storage.js';
+import type { KeyValueStorage, StorageOptions } from '../model/storage.js';
 import type { RemoteConnection } from '../index.js';
 import { oauth } from '../oauth/oauth.js';
 import type { CommandLine } from './commandLine.js';

@@ -16,14 +16,14 @@ import type {
   EndedCall,
   LogEvent,
   McpEvent,
-} from '../core/events.js';
+} from '../model/events.js';
 import type {
   CallOptions,
   ConnectionInfo,
   McpTool,
   RequestOptions,
   ToolOperator,
-} from '../core/tool.js';
+} from '../model/tool.js';
 import type { CloseOptions } from './options.js';
 import type { ToolCallbackProvider } from './toolCallbackApi.js';
 import type { ToolEvent, ToolName, ToolParameters, ToolResult } from './typedTools.js';

@@ -1,10 +1,10 @@
 import type { InitializeResult, Tool } from '@modelcontextprotocol/client';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { isTooDeep, MAX_DEPTH } from '../core/nesting.js';
-import type { StoredFormat } from '../core/storage.js';
-import { tryJson } from '../core/tryJson.js';
-import { isRecord } from '../core/values.js';
+import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
+import type { StoredFormat } from '../model/storage.js';
+import { tryJson } from '../data/tryJson.js';
+import { isRecord } from '../data/values.js';
 import type { ClientSetup } from './toSetup.js';
 
 /** What a server has said, as far as a catalog needs it. */

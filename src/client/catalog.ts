@@ -2,12 +2,12 @@ import { concat, defer, endWith, ignoreElements, Observable, Subject, takeUntil 
 import { callTool } from '../call/pipeline.js';
 import type { CallOrigin, Connections } from '../call/scope.js';
 import type { Tracker } from '../call/tracker.js';
-import type { ClientStatus, McpEvent } from '../core/events.js';
-import { Latest, type InOrder } from '../core/latest.js';
-import { Roster } from '../core/roster.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import type { Warn } from '../core/warnings.js';
-import { endWithOwner, weakly } from '../core/weakly.js';
+import type { ClientStatus, McpEvent } from '../model/events.js';
+import { Latest, type InOrder } from '../rx/latest.js';
+import { Roster } from '../data/roster.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import type { Warn } from '../model/warnings.js';
+import { endWithOwner, weakly } from '../rx/weakly.js';
 import { mapTools } from '../operators/mapTools.js';
 import { applyPolicy } from './policy.js';
 import { SignedOut } from './signedOut.js';

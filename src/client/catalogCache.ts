@@ -4,10 +4,10 @@ import { filter, from, last, map, merge, of, ReplaySubject, Subject, take } from
 import { connectable, lastValueFrom, type Observable } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
 import type { Lease } from '../connection/lease.js';
-import { isPending } from '../core/answer.js';
-import { messageOf } from '../core/errors.js';
-import { decodeStored, encodeStored, storageKey, type StorageOptions } from '../core/storage.js';
-import { afterSilence } from '../core/time.js';
+import { isPending } from '../rx/answer.js';
+import { messageOf } from '../model/errors.js';
+import { decodeStored, encodeStored, storageKey, type StorageOptions } from '../model/storage.js';
+import { afterSilence } from '../rx/time.js';
 import { storedOAuth } from '../transports/http/storedOAuth.js';
 import { CATALOG_FORMAT, fromCached, toCached, type Listing } from './cachedCatalog.js';
 import type { ClientSetup } from './toSetup.js';

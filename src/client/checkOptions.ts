@@ -1,7 +1,7 @@
 import { either } from 'fp-ts';
 import type { Decoder, Errors } from 'io-ts';
-import { describeErrors } from '../core/decoding.js';
-import { McpClientError } from '../core/errors.js';
+import { describeErrors } from '../data/decoding.js';
+import { McpClientError } from '../model/errors.js';
 
 const MAX_SHOWN = 20;
 

@@ -1,8 +1,8 @@
 import { defer, takeUntil, tap, type Observable } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { Latest } from '../core/latest.js';
-import { lazily } from '../core/memoize.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
+import { messageOf } from '../model/errors.js';
+import { Latest } from '../rx/latest.js';
+import { lazily } from '../data/memoize.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
 import { convertContext } from '../operators/convertContext.js';
 import { filterTools } from '../operators/filterTools.js';
 import { defaultPrefixGenerator } from '../operators/prefixGenerators.js';

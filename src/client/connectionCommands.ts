@@ -2,8 +2,8 @@ import { concatMap, map, of, ReplaySubject, take, tap, type Observable } from 'r
 import type { Connection } from '../connection/connection.js';
 import { sessionHost } from '../connection/host.js';
 import { restarted } from '../connection/restarted.js';
-import { Fault } from '../core/fault.js';
-import type { Connector, SessionHost } from '../core/session.js';
+import { Fault } from '../model/fault.js';
+import type { Connector, SessionHost } from '../model/session.js';
 import type { McpConnection } from './asyncApi.js';
 import { check } from './checkOptions.js';
 import * as codecs from './optionCodecs.js';

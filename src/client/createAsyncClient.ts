@@ -1,8 +1,8 @@
 import { concat, concatMap, defer, EMPTY, filter, firstValueFrom, takeUntil } from 'rxjs';
 import { Tracker } from '../call/tracker.js';
-import type { McpEvent } from '../core/events.js';
-import { InOrder, Latest } from '../core/latest.js';
-import { lazily, memoize } from '../core/memoize.js';
+import type { McpEvent } from '../model/events.js';
+import { InOrder, Latest } from '../rx/latest.js';
+import { lazily, memoize } from '../data/memoize.js';
 import type { McpAsyncClient } from './asyncApi.js';
 import type { Scope } from './catalog.js';
 import { check } from './checkOptions.js';

@@ -1,8 +1,8 @@
 import { lastValueFrom, NEVER, take, takeUntil } from 'rxjs';
-import { aborts } from '../core/abortOn.js';
-import { asyncTwins } from '../core/asyncTwins.js';
-import type { ClientStatus } from '../core/events.js';
-import { memoize } from '../core/memoize.js';
+import { aborts } from '../rx/abortOn.js';
+import { asyncTwins } from '../model/asyncTwins.js';
+import type { ClientStatus } from '../model/events.js';
+import { memoize } from '../data/memoize.js';
 import type { McpConnection } from './asyncApi.js';
 import { createAsyncClient } from './createAsyncClient.js';
 import type { ClientOptions } from './options.js';

@@ -1,9 +1,9 @@
 import { defer, filter, merge, startWith, take, takeUntil, type Observable } from 'rxjs';
-import { whenSettled } from '../core/single.js';
-import { mapDistinct } from '../core/standing.js';
-import { after } from '../core/time.js';
-import type { McpTool } from '../core/tool.js';
-import { sameItems } from '../core/values.js';
+import { whenSettled } from '../rx/single.js';
+import { mapDistinct } from '../rx/standing.js';
+import { after } from '../rx/time.js';
+import type { McpTool } from '../model/tool.js';
+import { sameItems } from '../data/values.js';
 import type { Registry } from './registry.js';
 
 function started(registry: Registry): Observable<unknown> {

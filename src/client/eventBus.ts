@@ -1,5 +1,5 @@
 import { asyncScheduler, Subject, type Subscription } from 'rxjs';
-import { WHOLE_CLIENT, type McpEvent } from '../core/events.js';
+import { WHOLE_CLIENT, type McpEvent } from '../model/events.js';
 
 /**
  * A client's events. All subscribers see them in one order, even when one of them causes more.

@@ -2,7 +2,7 @@ import { Subscription, type Observable } from 'rxjs';
 import { outsideCalls } from '../connection/asyncContext.js';
 import type { Connection } from '../connection/connection.js';
 import type { Features } from '../connection/features.js';
-import type { McpEvent } from '../core/events.js';
+import type { McpEvent } from '../model/events.js';
 import type { HandlerKind } from '../handlers/handler.js';
 import type { HandlerSet } from '../handlers/handlerSet.js';
 

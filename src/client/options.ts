@@ -9,8 +9,8 @@ import type {
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
 import type { ReconnectOptions } from '../connection/backoff.js';
-import type { StorageOptions } from '../core/storage.js';
-import type { MetaConverter, PrefixGenerator, ToolFilter, ToolOperator } from '../core/tool.js';
+import type { StorageOptions } from '../model/storage.js';
+import type { MetaConverter, PrefixGenerator, ToolFilter, ToolOperator } from '../model/tool.js';
 import type { AddressGuard, HeaderSource, TlsOptions } from '../transports/address.js';
 
 /** Settings that the client gives to all connections, and that each may replace. */

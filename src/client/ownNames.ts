@@ -1,6 +1,6 @@
-import { memoize } from '../core/memoize.js';
-import type { McpTool } from '../core/tool.js';
-import { findByName } from '../core/values.js';
+import { memoize } from '../data/memoize.js';
+import type { McpTool } from '../model/tool.js';
+import { findByName } from '../data/values.js';
 
 /**
  * Indexes one connection's share of a catalog by its server's own names. Where an operator has added

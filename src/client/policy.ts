@@ -11,10 +11,10 @@ import {
   take,
   type Observable,
 } from 'rxjs';
-import { hasCode, messageOf } from '../core/errors.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { sameItems } from '../core/values.js';
-import { warnTo, type Warn } from '../core/warnings.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { sameItems } from '../data/values.js';
+import { warnTo, type Warn } from '../model/warnings.js';
 import { claimNames } from '../operators/claimNames.js';
 
 const NO_TOOLS: readonly McpTool[] = Object.freeze([]);

@@ -10,11 +10,11 @@ import {
 } from 'rxjs';
 import type { Connections } from '../call/scope.js';
 import type { Connection } from '../connection/connection.js';
-import { change, waitingChanges } from '../core/changes.js';
-import { closedError, McpClientError, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import { Pending } from '../core/pending.js';
-import { isRecord, sameData } from '../core/values.js';
+import { change, waitingChanges } from '../rx/changes.js';
+import { closedError, McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import { Pending } from '../rx/pending.js';
+import { isRecord, sameData } from '../data/values.js';
 import { idleHandlers } from '../handlers/handlerSet.js';
 import { CatalogCache } from './catalogCache.js';
 import { check } from './checkOptions.js';

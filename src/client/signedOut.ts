@@ -1,5 +1,5 @@
 import type { Connections } from '../call/scope.js';
-import type { McpTool } from '../core/tool.js';
+import type { McpTool } from '../model/tool.js';
 
 /** Remembers the tools that have left a catalog because their connection needs a sign-in. */
 export class SignedOut {

@@ -1,7 +1,7 @@
 import { distinctUntilChanged, first, map, startWith, type Observable } from 'rxjs';
 import { isUp } from '../connection/snapshot.js';
-import type { ClientStatus } from '../core/events.js';
-import { sameItems } from '../core/values.js';
+import type { ClientStatus } from '../model/events.js';
+import { sameItems } from '../data/values.js';
 import type { Registry } from './registry.js';
 
 /** Each connection's status by name, whenever one has changed. */

@@ -10,7 +10,7 @@ import type {
   ResourceTemplateType,
   Root,
 } from '@modelcontextprotocol/client';
-import type { ClientStatus } from '../core/events.js';
+import type { ClientStatus } from '../model/events.js';
 import type {
   CallOptions,
   CallProgress,
@@ -18,7 +18,7 @@ import type {
   McpTool,
   RequestOptions,
   ToolOperator,
-} from '../core/tool.js';
+} from '../model/tool.js';
 import type { McpAsyncClient, ToolSource } from './asyncApi.js';
 import type { CloseOptions } from './options.js';
 import type { SyncToolCallbackProvider } from './toolCallbackApi.js';

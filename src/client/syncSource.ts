@@ -1,8 +1,8 @@
 import { firstValueFrom, lastValueFrom, tap, throwIfEmpty, type Observable } from 'rxjs';
 import { onlyResult } from '../call/onlyResult.js';
-import { closedError } from '../core/errors.js';
-import { memoize, memoizeItems } from '../core/memoize.js';
-import type { CallEvent, McpTool } from '../core/tool.js';
+import { closedError } from '../model/errors.js';
+import { memoize, memoizeItems } from '../data/memoize.js';
+import type { CallEvent, McpTool } from '../model/tool.js';
 import type { ToolCaller, ToolSource } from './asyncApi.js';
 import type { SyncCallOptions, SyncTool, SyncToolCaller, SyncToolSource } from './syncApi.js';
 import type { SyncToolCallback, ToolCallback } from './toolCallbackApi.js';

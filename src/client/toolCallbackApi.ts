@@ -1,6 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
-import type { ToolContext } from '../core/tool.js';
+import type { ToolContext } from '../model/tool.js';
 
 /** A tool as a model is told of it. */
 export interface ToolDefinition {

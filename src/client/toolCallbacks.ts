@@ -1,12 +1,12 @@
 import { concatMap, defer, map, take, throwIfEmpty } from 'rxjs';
 import { unlisted } from '../call/unknownTool.js';
-import { closedError, McpClientError } from '../core/errors.js';
-import { memoize } from '../core/memoize.js';
-import { parseArguments } from '../core/parseArguments.js';
-import { resultText } from '../core/resultText.js';
-import type { McpTool, ToolContext } from '../core/tool.js';
-import { findByName } from '../core/values.js';
-import { isForModels } from '../core/visibility.js';
+import { closedError, McpClientError } from '../model/errors.js';
+import { memoize } from '../data/memoize.js';
+import { parseArguments } from '../model/parseArguments.js';
+import { resultText } from '../model/resultText.js';
+import type { McpTool, ToolContext } from '../model/tool.js';
+import { findByName } from '../data/values.js';
+import { isForModels } from '../model/visibility.js';
 import type { ToolCaller } from './asyncApi.js';
 import type { ToolCallback, ToolCallbackProvider } from './toolCallbackApi.js';
 

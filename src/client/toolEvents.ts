@@ -1,6 +1,6 @@
-import type { McpEvent } from '../core/events.js';
-import type { McpTool } from '../core/tool.js';
-import { sameItems } from '../core/values.js';
+import type { McpEvent } from '../model/events.js';
+import type { McpTool } from '../model/tool.js';
+import { sameItems } from '../data/values.js';
 
 type Shares = ReadonlyMap<string, readonly McpTool[]>;
 

@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import type { CallEvent, CallProgress } from '../core/tool.js';
+import type { CallEvent, CallProgress } from '../model/tool.js';
 
 // `Tools` is the interface that `rxmcp types` prints. With `unknown`, each type here is the untyped one.
 

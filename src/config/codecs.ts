@@ -1,6 +1,6 @@
 import { either, function as fn } from 'fp-ts';
 import * as t from 'io-ts';
-import { choice, codec, listOf, type Check } from '../core/codecs.js';
+import { choice, codec, listOf, type Check } from '../data/codecs.js';
 import { isFields, relaxed, type Fields, type KeyPath } from './data.js';
 import { toMilliseconds } from './duration.js';
 import type { Expand } from './placeholders.js';

@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { Mistake } from './reading.js';
 
 /** A map from a file, not yet decoded. */

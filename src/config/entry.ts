@@ -1,7 +1,7 @@
 import { parse as parseEnv } from 'dotenv';
-import type { Check } from '../core/codecs.js';
-import { LOG_LEVELS } from '../core/logLevels.js';
-import { defined } from '../core/values.js';
+import type { Check } from '../data/codecs.js';
+import { LOG_LEVELS } from '../model/logLevels.js';
+import { defined } from '../data/values.js';
 import type { ConnectionSettings, RemoteConnection, StdioConnection } from '../index.js';
 import { keyword, decode, duration, flag, list, refine, text } from './codecs.js';
 import { textMap, word, type Scope } from './codecs.js';

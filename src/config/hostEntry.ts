@@ -1,4 +1,4 @@
-import { defined } from '../core/values.js';
+import { defined } from '../data/values.js';
 import type { ConnectionConfig } from '../index.js';
 import { keyword, decode, refine, word, type Place } from './codecs.js';
 import { fieldsAt, isFields, type Fields } from './data.js';

@@ -1,4 +1,4 @@
-import { defined } from '../core/values.js';
+import { defined } from '../data/values.js';
 import type { RemoteConnection } from '../index.js';
 import { decode, flag, list, refine, text, word, type Scope } from './codecs.js';
 import { isFields, own, relaxed, type Fields, type KeyPath } from './data.js';

@@ -1,4 +1,4 @@
-import { defined } from '../core/values.js';
+import { defined } from '../data/values.js';
 import type { ConnectionSettings } from '../index.js';
 import { decode, list, type Scope } from './codecs.js';
 import { isScalar, type Fields } from './data.js';

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { debounceTime, defer, distinctUntilChanged, expand, filter, fromEventPattern } from 'rxjs';
 import { map, merge, mergeMap, pairwise, scan, shareReplay, startWith, take } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { defined } from '../core/values.js';
+import { defined } from '../data/values.js';
 import { McpClientError, type ConnectionMap, type LiveConnections } from '../index.js';
 import { readConfig, toPath } from './loadConfig.js';
 import type { LoadedConfig, OAuthSettings, WatchOptions } from './options.js';

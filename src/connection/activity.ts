@@ -1,6 +1,6 @@
 import { BehaviorSubject, EMPTY, Observable, switchMap } from 'rxjs';
-import { Roster } from '../core/roster.js';
-import { after } from '../core/time.js';
+import { Roster } from '../data/roster.js';
+import { after } from '../rx/time.js';
 import type { Flight } from './flight.js';
 
 /** What keeps a connection awake: its requests, open questions and watched resources. */

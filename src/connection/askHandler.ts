@@ -1,8 +1,8 @@
 import { defer, from, map, merge, mergeMap, skip, switchMap, take, takeUntil, tap } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import type { Caller } from '../core/session.js';
-import type { CallInfo, ConnectionInfo } from '../core/tool.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import type { Caller } from '../model/session.js';
+import type { CallInfo, ConnectionInfo } from '../model/tool.js';
 import { outsideCalls, subscribeIn } from './asyncContext.js';
 import type { Connection } from './connection.js';
 import { Flight } from './flight.js';

@@ -1,12 +1,12 @@
 import type { LoggingLevel } from '@modelcontextprotocol/client';
 import { catchError, concat, NEVER, filter, ignoreElements, map, of, race } from 'rxjs';
 import { tap, type Observable } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Connector, Session } from '../core/session.js';
-import { whenSettled } from '../core/single.js';
-import { together } from '../core/standing.js';
-import { afterSilence } from '../core/time.js';
+import { messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Connector, Session } from '../model/session.js';
+import { whenSettled } from '../rx/single.js';
+import { together } from '../rx/standing.js';
+import { afterSilence } from '../rx/time.js';
 import type { Connection } from './connection.js';
 import { sessionHost } from './host.js';
 import { openLease, type Lease } from './lease.js';

@@ -6,12 +6,12 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import { hasCode, type McpClientError } from '../core/errors.js';
-import type { McpEvent } from '../core/events.js';
-import { Fault } from '../core/fault.js';
-import type { ConnectionInfo } from '../core/tool.js';
-import { excerpt, sameData } from '../core/values.js';
-import { routeWarnings } from '../core/warnings.js';
+import { hasCode, type McpClientError } from '../model/errors.js';
+import type { McpEvent } from '../model/events.js';
+import { Fault } from '../model/fault.js';
+import type { ConnectionInfo } from '../model/tool.js';
+import { excerpt, sameData } from '../data/values.js';
+import { routeWarnings } from '../model/warnings.js';
 import { Activity } from './activity.js';
 import { attempt } from './attempt.js';
 import type { ListContext } from './fetchList.js';

@@ -1,5 +1,5 @@
 import { asyncScheduler, type Subscription } from 'rxjs';
-import { graceMs, MAX_GRACES, MAX_TIMER_MS, now } from '../core/time.js';
+import { graceMs, MAX_GRACES, MAX_TIMER_MS, now } from '../rx/time.js';
 
 /** When a request is given up. */
 export interface Limits {

@@ -25,11 +25,11 @@ import {
   timer,
 } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { hasCode, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Caller, ListKind, RequestResults, Session } from '../core/session.js';
-import type { RequestOptions } from '../core/tool.js';
-import { sameData } from '../core/values.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Caller, ListKind, RequestResults, Session } from '../model/session.js';
+import type { RequestOptions } from '../model/tool.js';
+import { sameData } from '../data/values.js';
 import { coalesce } from './coalesce.js';
 import type { Connection } from './connection.js';
 import { reuse, type List } from './fetchList.js';

@@ -1,8 +1,8 @@
 import { catchError, concat, defer, EMPTY, expand, ignoreElements, of } from 'rxjs';
 import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import type { ListItems, ListKind, Page, Session } from '../core/session.js';
-import { sameData, sameItems } from '../core/values.js';
+import { hasCode } from '../model/errors.js';
+import type { ListItems, ListKind, Page, Session } from '../model/session.js';
+import { sameData, sameItems } from '../data/values.js';
 
 /** Where an endless list is cut off. */
 export const MAX_ITEMS = 100_000;

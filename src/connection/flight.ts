@@ -6,11 +6,11 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import type { CallRecord, InContext } from '../core/callRecord.js';
-import { McpClientError } from '../core/errors.js';
-import type { Fault } from '../core/fault.js';
-import type { Caller } from '../core/session.js';
-import type { RequestOptions, ToolContext } from '../core/tool.js';
+import type { CallRecord, InContext } from '../model/callRecord.js';
+import { McpClientError } from '../model/errors.js';
+import type { Fault } from '../model/fault.js';
+import type { Caller } from '../model/session.js';
+import type { RequestOptions, ToolContext } from '../model/tool.js';
 import { captureContext } from './asyncContext.js';
 import type { Connection } from './connection.js';
 import type { Deadline, Limits } from './deadline.js';

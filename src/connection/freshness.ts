@@ -10,7 +10,7 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import type { ListCapability } from '../core/session.js';
+import type { ListCapability } from '../model/session.js';
 
 /** The longest that a result waits for the list of tools. */
 const MAX_WAIT_MS = 1000;

@@ -1,6 +1,6 @@
 import { map, take } from 'rxjs';
-import { LOG_LEVELS } from '../core/logLevels.js';
-import type { SessionHost } from '../core/session.js';
+import { LOG_LEVELS } from '../model/logLevels.js';
+import type { SessionHost } from '../model/session.js';
 import { askHandler } from './askHandler.js';
 import type { Connection } from './connection.js';
 import type { Setup } from './setup.js';

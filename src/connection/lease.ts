@@ -1,8 +1,8 @@
 import { defer, EMPTY, filter, Observable, Subject, Subscription, take } from 'rxjs';
-import type { InContext } from '../core/callRecord.js';
-import { Fault } from '../core/fault.js';
-import type { Connector, ListCapability, Session, SessionHost } from '../core/session.js';
-import type { ConnectionInfo } from '../core/tool.js';
+import type { InContext } from '../model/callRecord.js';
+import { Fault } from '../model/fault.js';
+import type { Connector, ListCapability, Session, SessionHost } from '../model/session.js';
+import type { ConnectionInfo } from '../model/tool.js';
 import { Freshness } from './freshness.js';
 
 /** A session in use. Once retired it takes no new request, and it ends when its last one has. */

@@ -16,10 +16,10 @@ import {
   timer,
   Observable,
 } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import type { ListKind } from '../core/session.js';
-import { onDemand, together } from '../core/standing.js';
-import { now } from '../core/time.js';
+import { messageOf } from '../model/errors.js';
+import type { ListKind } from '../model/session.js';
+import { onDemand, together } from '../rx/standing.js';
+import { now } from '../rx/time.js';
 import { coalesce } from './coalesce.js';
 import { fetchList, type List, type ListContext } from './fetchList.js';
 import type { Lease } from './lease.js';

@@ -1,10 +1,10 @@
 import { catchError, concat, defaultIfEmpty, defer, filter, find, ignoreElements } from 'rxjs';
 import { interval, map, NEVER, of, race, repeat, type Observable } from 'rxjs';
-import { hasCode, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Session } from '../core/session.js';
-import { together } from '../core/standing.js';
-import { afterSilence, MAX_TIMER_MS } from '../core/time.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Session } from '../model/session.js';
+import { together } from '../rx/standing.js';
+import { afterSilence, MAX_TIMER_MS } from '../rx/time.js';
 import type { Lease } from './lease.js';
 
 type Link = NonNullable<Session['liveness']>;

@@ -1,6 +1,6 @@
 import { BehaviorSubject, Observable, type Unsubscribable } from 'rxjs';
-import { change } from '../core/changes.js';
-import type { McpClientError } from '../core/errors.js';
+import { change } from '../rx/changes.js';
+import type { McpClientError } from '../model/errors.js';
 import { advance, IDLE, type Step } from './snapshot.js';
 
 /**

@@ -1,7 +1,7 @@
 import { defer, type Observable } from 'rxjs';
-import { abortOn } from '../core/abortOn.js';
-import type { Caller, Session } from '../core/session.js';
-import type { RequestOptions } from '../core/tool.js';
+import { abortOn } from '../rx/abortOn.js';
+import type { Caller, Session } from '../model/session.js';
+import type { RequestOptions } from '../model/tool.js';
 import type { Connection } from './connection.js';
 import { Flight } from './flight.js';
 import { resendIfNotRun } from './resendIfNotRun.js';

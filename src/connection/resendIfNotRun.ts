@@ -1,5 +1,5 @@
 import { catchError, of, retry, timer, type MonoTypeOperatorFunction } from 'rxjs';
-import { Fault } from '../core/fault.js';
+import { Fault } from '../model/fault.js';
 import type { Flight } from './flight.js';
 
 /** For a link that refuses a request just before it is seen to have closed. */

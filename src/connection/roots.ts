@@ -6,8 +6,8 @@ import {
   type Observable,
   type Subscription,
 } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { sameData } from '../core/values.js';
+import { messageOf } from '../model/errors.js';
+import { sameData } from '../data/values.js';
 
 /** The roots that one server is given. They are empty until their source has emitted. */
 export class Roots {

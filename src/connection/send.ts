@@ -1,6 +1,6 @@
 import type { Observable, OperatorFunction } from 'rxjs';
-import type { Session } from '../core/session.js';
-import { andThen } from '../core/single.js';
+import type { Session } from '../model/session.js';
+import { andThen } from '../rx/single.js';
 import type { Flight } from './flight.js';
 import type { Lease } from './lease.js';
 

@@ -6,9 +6,9 @@ import type {
   Tool,
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
-import type { Secrets } from '../core/secrets.js';
-import type { Answers, Connector } from '../core/session.js';
-import type { CallInfo, ConnectionInfo } from '../core/tool.js';
+import type { Secrets } from '../model/secrets.js';
+import type { Answers, Connector } from '../model/session.js';
+import type { CallInfo, ConnectionInfo } from '../model/tool.js';
 import type { ReconnectPolicy } from './backoff.js';
 
 /** Answers one kind of request from a server. */

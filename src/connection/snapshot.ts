@@ -1,8 +1,8 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { McpClientError } from '../core/errors.js';
-import type { ConnectionState, ConnectionStatus } from '../core/events.js';
-import { Fault } from '../core/fault.js';
-import type { ConnectionInfo } from '../core/tool.js';
+import type { McpClientError } from '../model/errors.js';
+import type { ConnectionState, ConnectionStatus } from '../model/events.js';
+import { Fault } from '../model/fault.js';
+import type { ConnectionInfo } from '../model/tool.js';
 import { reuse } from './fetchList.js';
 import type { Lease } from './lease.js';
 

@@ -1,7 +1,7 @@
 import { catchError, defer, of, repeat, takeWhile, tap, timer, type Observable } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import { now } from '../core/time.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import { now } from '../rx/time.js';
 import { backoffMs, STABLE_MS, type ReconnectPolicy } from './backoff.js';
 import type { Lease } from './lease.js';
 import type { Step } from './snapshot.js';

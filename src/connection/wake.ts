@@ -1,6 +1,6 @@
 import { concat, concatMap, first, type Observable } from 'rxjs';
-import { waitingChanges } from '../core/changes.js';
-import { AtHand, type Step } from '../core/single.js';
+import { waitingChanges } from '../rx/changes.js';
+import { AtHand, type Step } from '../rx/single.js';
 import type { Connection } from './connection.js';
 import type { Lease } from './lease.js';
 import type { Snapshot } from './snapshot.js';

@@ -1,6 +1,6 @@
 import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
+import { hasCode } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
 import { Deadline } from './deadline.js';
 import type { Flight } from './flight.js';
 

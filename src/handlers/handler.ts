@@ -7,10 +7,10 @@ import type {
   Resource,
   Tool,
 } from '@modelcontextprotocol/client';
-import type { Answer, Cancellation } from '../core/answer.js';
-import { McpClientError } from '../core/errors.js';
-import type { CallProgressEvent, LogEvent } from '../core/events.js';
-import type { CallInfo, ConnectionInfo } from '../core/tool.js';
+import type { Answer, Cancellation } from '../rx/answer.js';
+import { McpClientError } from '../model/errors.js';
+import type { CallProgressEvent, LogEvent } from '../model/events.js';
+import type { CallInfo, ConnectionInfo } from '../model/tool.js';
 
 /** A handler's function. An Observable that it returns is unsubscribed, and its signal aborted, if the server cancels. */
 export type HandlerFunction<Payload, Result = unknown> = (

@@ -1,7 +1,7 @@
 import { from, take, throwIfEmpty, type Subscription } from 'rxjs';
-import { fromAnswer, isPending } from '../core/answer.js';
-import { McpClientError, messageOf } from '../core/errors.js';
-import type { CallInfo, ConnectionInfo } from '../core/tool.js';
+import { fromAnswer, isPending } from '../rx/answer.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import type { CallInfo, ConnectionInfo } from '../model/tool.js';
 import {
   Handler,
   type HandlerFunction,

@@ -1,5 +1,5 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 import { Outage, SignInNeeded } from '../transports/http/credentials.js';
 import type { Challenge, Credentials } from '../transports/http/credentials.js';
 import { OAuthRequests } from '../transports/http/oauthRequests.js';

@@ -7,7 +7,7 @@ import {
   type FetchLike,
   type OAuthClientInformationMixed,
 } from '@modelcontextprotocol/client';
-import { excerpt } from '../core/values.js';
+import { excerpt } from '../data/values.js';
 import { withSecret, type SignInPlan } from './clients.js';
 import type { AuthServer, Grant, OpenSignIn } from './formats.js';
 import type { Settings } from './options.js';

@@ -3,8 +3,8 @@ import type {
   OAuthClientInformationMixed,
   OAuthTokens,
 } from '@modelcontextprotocol/client';
-import type { StoredFormat } from '../core/storage.js';
-import { isRecord } from '../core/values.js';
+import type { StoredFormat } from '../model/storage.js';
+import { isRecord } from '../data/values.js';
 
 /** An authorization server, as discovery found it. */
 export interface AuthServer {

@@ -1,4 +1,4 @@
-import { McpClientError } from '../core/errors.js';
+import { McpClientError } from '../model/errors.js';
 
 /** Stands in for Node's `listenAt` where no port can be opened. */
 export function listenAt(): Promise<never> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { McpClientError, messageOf } from '../core/errors.js';
+import { McpClientError, messageOf } from '../model/errors.js';
 
 /** A server on this machine that waits for the browser to come back. */
 export interface Loopback {

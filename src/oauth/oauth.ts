@@ -1,5 +1,5 @@
 import type { AuthProvider } from '@modelcontextprotocol/client';
-import { McpClientError } from '../core/errors.js';
+import { McpClientError } from '../model/errors.js';
 import { STORED_OAUTH, type StoredOAuth } from '../transports/http/storedOAuth.js';
 import { toSettings, type OAuthOptions } from './options.js';
 

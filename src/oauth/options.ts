@@ -1,5 +1,5 @@
-import { McpClientError } from '../core/errors.js';
-import { checkStorageOptions, type StorageOptions } from '../core/storage.js';
+import { McpClientError } from '../model/errors.js';
+import { checkStorageOptions, type StorageOptions } from '../model/storage.js';
 
 /** The options of {@link oauth}. */
 export interface OAuthOptions extends StorageOptions {

@@ -1,8 +1,8 @@
 import { defer, firstValueFrom, timeout } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { createInTurn, type InTurn } from '../core/inTurn.js';
-import { decodeStored, encodeStored, storageKey } from '../core/storage.js';
-import type { KeyValueStorage, StorageOptions, StoredFormat } from '../core/storage.js';
+import { messageOf } from '../model/errors.js';
+import { createKeyedMutex, type KeyedMutex } from '../storage/keyedMutex.js';
+import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
+import type { KeyValueStorage, StorageOptions, StoredFormat } from '../model/storage.js';
 import { Outage } from '../transports/http/credentials.js';
 import type { LinkHost } from '../transports/link.js';
 import { GRANT, SIGN_IN, STATES, type Grant, type OpenSignIn } from './formats.js';
@@ -12,7 +12,7 @@ const STORAGE_TIMEOUT_MS = 15_000;
 const SUFFIXES = ['', '+1', '+2', '+3'];
 
 /** The lock within this process, which is all that a storage without `lock` has. */
-const turns = new WeakMap<KeyValueStorage, InTurn>();
+const turns = new WeakMap<KeyValueStorage, KeyedMutex>();
 
 function storageFailed(cause: unknown): never {
   throw new Outage(`its storage failed (${messageOf(cause)}).`, { cause });
@@ -43,7 +43,7 @@ export class Records {
   /** Runs `work` while nobody else changes these records. */
   lock<T>(work: () => Promise<T>): Promise<T> {
     const storage = this.#storage;
-    const inTurn = turns.get(storage) ?? createInTurn();
+    const inTurn = turns.get(storage) ?? createKeyedMutex();
     turns.set(storage, inTurn);
     return inTurn(this.#grantKey, async () => {
       if (!storage.lock) return work();

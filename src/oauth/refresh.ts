@@ -4,7 +4,7 @@ import {
   refreshAuthorization,
 } from '@modelcontextprotocol/client';
 import { firstValueFrom, timer } from 'rxjs';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 import { withSecret } from './clients.js';
 import type { AuthServer, Grant } from './formats.js';
 import type { Turn } from './turn.js';

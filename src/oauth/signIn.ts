@@ -15,8 +15,8 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
-import { asyncTwins } from '../core/asyncTwins.js';
-import { closedError, hasCode, McpClientError, messageOf } from '../core/errors.js';
+import { asyncTwins } from '../model/asyncTwins.js';
+import { closedError, hasCode, McpClientError, messageOf } from '../model/errors.js';
 import type { McpConnection, SyncConnection } from '../index.js';
 import { SignInRequest } from './signInRequest.js';
 

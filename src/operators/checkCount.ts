@@ -1,4 +1,4 @@
-import { McpClientError } from '../core/errors.js';
+import { McpClientError } from '../model/errors.js';
 
 /** Throws a `config` error unless `value` is a whole number, or `Infinity`, of at least `least`. */
 export function checkCount(what: string, value: number, least: number): void {

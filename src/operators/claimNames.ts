@@ -1,6 +1,6 @@
-import { McpClientError } from '../core/errors.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { byName } from '../core/values.js';
+import { McpClientError } from '../model/errors.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { byName } from '../data/values.js';
 import { mapEachList } from './mapEachList.js';
 
 interface Owner {

@@ -1,7 +1,7 @@
-import { McpClientError } from '../core/errors.js';
-import { withoutExchange } from '../core/meta.js';
-import type { MetaConverter, ToolOperator } from '../core/tool.js';
-import { isRecord } from '../core/values.js';
+import { McpClientError } from '../model/errors.js';
+import { withoutExchange } from '../model/meta.js';
+import type { MetaConverter, ToolOperator } from '../model/tool.js';
+import { isRecord } from '../data/values.js';
 import { defaultConverter } from './converters.js';
 import { interceptCalls } from './interceptCalls.js';
 

@@ -2,8 +2,8 @@ import {
   TOOL_CONTEXT_MCP_EXCHANGE_KEY,
   type MetaConverter,
   type ToolContext,
-} from '../core/tool.js';
-import { isRecord } from '../core/values.js';
+} from '../model/tool.js';
+import { isRecord } from '../data/values.js';
 
 type Entry = [key: string, value: unknown];
 

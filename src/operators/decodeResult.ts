@@ -1,12 +1,12 @@
 import type { CallToolResult, StandardSchemaV1 } from '@modelcontextprotocol/client';
 import type { Errors } from 'io-ts';
 import { concatMap, map, of, throwError, type Observable } from 'rxjs';
-import { fromAnswer } from '../core/answer.js';
-import { describeErrors, describeIssue } from '../core/decoding.js';
-import { McpClientError } from '../core/errors.js';
-import { resultText } from '../core/resultText.js';
-import type { CallEvent, CallProgress } from '../core/tool.js';
-import { excerpt } from '../core/values.js';
+import { fromAnswer } from '../rx/answer.js';
+import { describeErrors, describeIssue } from '../data/decoding.js';
+import { McpClientError } from '../model/errors.js';
+import { resultText } from '../model/resultText.js';
+import type { CallEvent, CallProgress } from '../model/tool.js';
+import { excerpt } from '../data/values.js';
 
 /** An io-ts codec, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type ResultCodec<T> =

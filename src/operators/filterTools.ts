@@ -1,6 +1,6 @@
-import { isPending } from '../core/answer.js';
-import { messageOf } from '../core/errors.js';
-import type { ToolFilter, ToolOperator } from '../core/tool.js';
+import { isPending } from '../rx/answer.js';
+import { messageOf } from '../model/errors.js';
+import type { ToolFilter, ToolOperator } from '../model/tool.js';
 import { mapEachList } from './mapEachList.js';
 
 /**

@@ -1,7 +1,7 @@
 import { concatAll, defer, from, isObservable, type Observable } from 'rxjs';
-import { abortOn } from '../core/abortOn.js';
-import { CallRecord } from '../core/callRecord.js';
-import type { CallEvent, CallOptions, McpTool, ToolCall, ToolOperator } from '../core/tool.js';
+import { abortOn } from '../rx/abortOn.js';
+import { CallRecord } from '../model/callRecord.js';
+import type { CallEvent, CallOptions, McpTool, ToolCall, ToolOperator } from '../model/tool.js';
 import { mapTools } from './mapTools.js';
 
 /** Stands between a caller and a tool. `next` passes the call on, as it is or changed. */

@@ -1,6 +1,6 @@
 import { asyncScheduler, Observable, throwError } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import type { CallEvent, ToolOperator } from '../core/tool.js';
+import { McpClientError } from '../model/errors.js';
+import type { CallEvent, ToolOperator } from '../model/tool.js';
 import { checkCount } from './checkCount.js';
 import { interceptCalls } from './interceptCalls.js';
 

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { map } from 'rxjs';
-import { resultText } from '../core/resultText.js';
-import type { ToolOperator } from '../core/tool.js';
+import { resultText } from '../model/resultText.js';
+import type { ToolOperator } from '../model/tool.js';
 import { checkCount } from './checkCount.js';
 import { interceptCalls } from './interceptCalls.js';
 

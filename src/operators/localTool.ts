@@ -1,14 +1,14 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { catchError, defaultIfEmpty, identity, map, Observable, of, take } from 'rxjs';
 import { throwError, timeout } from 'rxjs';
-import { abortOn } from '../core/abortOn.js';
-import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
-import { McpClientError, messageOf } from '../core/errors.js';
-import { isProgressToken } from '../core/meta.js';
-import { MAX_TIMER_MS } from '../core/time.js';
-import type { CallEvent, CallProgress, ConnectionInfo } from '../core/tool.js';
-import type { McpTool, ToolContext } from '../core/tool.js';
-import { isRecord } from '../core/values.js';
+import { abortOn } from '../rx/abortOn.js';
+import { fromAnswer, type Answer, type Cancellation } from '../rx/answer.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import { isProgressToken } from '../model/meta.js';
+import { MAX_TIMER_MS } from '../rx/time.js';
+import type { CallEvent, CallProgress, ConnectionInfo } from '../model/tool.js';
+import type { McpTool, ToolContext } from '../model/tool.js';
+import { isRecord } from '../data/values.js';
 
 /** What a {@link localTool} gets besides its arguments. */
 export interface LocalCall extends Cancellation {

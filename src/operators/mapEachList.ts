@@ -1,5 +1,5 @@
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { oncePerTool } from '../core/warnings.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { oncePerTool } from '../model/warnings.js';
 import { listMapper, mapLists, type ToolMapper } from './mapTools.js';
 
 /**

@@ -1,9 +1,9 @@
-import { messageOf } from '../core/errors.js';
-import { memoize, memoizeItems } from '../core/memoize.js';
-import { mapDistinct } from '../core/standing.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { sameItems } from '../core/values.js';
-import { oncePerTool, warningSink, type Warn } from '../core/warnings.js';
+import { messageOf } from '../model/errors.js';
+import { memoize, memoizeItems } from '../data/memoize.js';
+import { mapDistinct } from '../rx/standing.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { sameItems } from '../data/values.js';
+import { oncePerTool, warningSink, type Warn } from '../model/warnings.js';
 
 type Tools = readonly McpTool[];
 

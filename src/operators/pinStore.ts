@@ -1,9 +1,9 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { concatMap, lastValueFrom, map, of, throwError, timeout, type Observable } from 'rxjs';
-import { fromAnswer, type Answer } from '../core/answer.js';
-import { decodeStored, encodeStored, storageKey } from '../core/storage.js';
-import type { StorageOptions, StoredFormat } from '../core/storage.js';
-import { isRecord } from '../core/values.js';
+import { fromAnswer, type Answer } from '../rx/answer.js';
+import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
+import type { StorageOptions, StoredFormat } from '../model/storage.js';
+import { isRecord } from '../data/values.js';
 
 /** A server's accepted definitions, by the server's own tool names. */
 export type Pins = ReadonlyMap<string, Tool>;

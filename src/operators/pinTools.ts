@@ -1,9 +1,9 @@
 import { concat, connect, defer, filter, finalize, ignoreElements, map } from 'rxjs';
 import { skipWhile, startWith, Subject, switchMap, takeUntil, type Observable } from 'rxjs';
-import type { Answer, Cancellation } from '../core/answer.js';
-import { McpClientError } from '../core/errors.js';
-import { checkStorageOptions, type StorageOptions } from '../core/storage.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
+import type { Answer, Cancellation } from '../rx/answer.js';
+import { McpClientError } from '../model/errors.js';
+import { checkStorageOptions, type StorageOptions } from '../model/storage.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
 import { mapTools } from './mapTools.js';
 import { pinStore } from './pinStore.js';
 import { fingerprint, ServerPins, type ToolChange } from './serverPins.js';

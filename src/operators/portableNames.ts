@@ -1,7 +1,7 @@
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { memoize } from '../core/memoize.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { memoize } from '../data/memoize.js';
 import { mapEachList } from './mapEachList.js';
-import { isSafeName, safeName } from '../core/safeName.js';
+import { isSafeName, safeName } from '../catalog/names/safeName.js';
 
 /**
  * Gives tools names that OpenAI, Anthropic and Gemini all accept: `^[a-zA-Z_][a-zA-Z0-9_]{0,63}$`.

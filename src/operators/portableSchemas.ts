@@ -1,10 +1,10 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { sameData } from '../core/values.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { sameData } from '../data/values.js';
 import { readShape } from '../schema/readShape.js';
 import { writeShape } from '../schema/writeShape.js';
 import { mapTools } from './mapTools.js';
-import { safeName } from '../core/safeName.js';
+import { safeName } from '../catalog/names/safeName.js';
 
 type InputSchema = Tool['inputSchema'];
 

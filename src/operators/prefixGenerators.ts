@@ -1,6 +1,6 @@
-import { digest } from '../core/digest.js';
-import { fitName, NameTable } from '../core/nameTable.js';
-import type { PrefixGenerator } from '../core/tool.js';
+import { digest } from '../data/digest.js';
+import { fitName, NameTable } from '../catalog/names/nameTable.js';
+import type { PrefixGenerator } from '../model/tool.js';
 
 const format = (name: string) => name.replace(/[^\p{L}\p{N}_]/gu, '_');
 

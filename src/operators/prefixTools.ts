@@ -1,6 +1,6 @@
 import { identity } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import type { PrefixGenerator, ToolOperator } from '../core/tool.js';
+import { messageOf } from '../model/errors.js';
+import type { PrefixGenerator, ToolOperator } from '../model/tool.js';
 import { claimNames } from './claimNames.js';
 import { mapTools } from './mapTools.js';
 import { defaultPrefixGenerator, serverPrefix } from './prefixGenerators.js';

@@ -1,7 +1,7 @@
 import { catchError, defaultIfEmpty, switchMap, take, throwError } from 'rxjs';
-import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
-import { McpClientError } from '../core/errors.js';
-import type { ToolCall, ToolOperator } from '../core/tool.js';
+import { fromAnswer, type Answer, type Cancellation } from '../rx/answer.js';
+import { McpClientError } from '../model/errors.js';
+import type { ToolCall, ToolOperator } from '../model/tool.js';
 import { interceptCalls } from './interceptCalls.js';
 
 /**

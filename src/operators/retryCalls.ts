@@ -1,6 +1,6 @@
 import { retry, throwError, timer } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import { isRepeatable, type ToolOperator } from '../core/tool.js';
+import { hasCode } from '../model/errors.js';
+import { isRepeatable, type ToolOperator } from '../model/tool.js';
 import { checkCount } from './checkCount.js';
 import { interceptCalls } from './interceptCalls.js';
 

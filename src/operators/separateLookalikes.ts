@@ -1,5 +1,5 @@
-import { memoize } from '../core/memoize.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
+import { memoize } from '../data/memoize.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
 import { mapEachList } from './mapEachList.js';
 import { digestedName } from './prefixGenerators.js';
 

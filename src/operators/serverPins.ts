@@ -1,12 +1,12 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { catchError, concatMap, EMPTY, filter, isEmpty, merge, retry, Subject } from 'rxjs';
 import { Subscription, take, tap, timer, type MonoTypeOperatorFunction } from 'rxjs';
-import { fromAnswer, type Answer, type Cancellation } from '../core/answer.js';
-import { messageOf } from '../core/errors.js';
-import { memoize } from '../core/memoize.js';
-import { sortKeys } from '../core/sortKeys.js';
-import type { McpTool } from '../core/tool.js';
-import { excerpt } from '../core/values.js';
+import { fromAnswer, type Answer, type Cancellation } from '../rx/answer.js';
+import { messageOf } from '../model/errors.js';
+import { memoize } from '../data/memoize.js';
+import { sortKeys } from '../data/sortKeys.js';
+import type { McpTool } from '../model/tool.js';
+import { excerpt } from '../data/values.js';
 import type { PinStore } from './pinStore.js';
 
 /** A tool that differs from its pin, or that has none. */

@@ -1,7 +1,7 @@
 import { distinctUntilChanged, map } from 'rxjs';
-import { memoize } from '../core/memoize.js';
-import type { McpTool, ToolOperator } from '../core/tool.js';
-import { sameItems } from '../core/values.js';
+import { memoize } from '../data/memoize.js';
+import type { McpTool, ToolOperator } from '../model/tool.js';
+import { sameItems } from '../data/values.js';
 
 /**
  * Adds tools to the end of the catalog.

@@ -5,7 +5,7 @@ import { drainMsOf } from '../client/closer.js';
 import { func, wait } from '../client/optionCodecs.js';
 import type { CloseOptions } from '../client/options.js';
 import type { McpSyncClient } from '../client/syncApi.js';
-import { numberThat, ruled, shape } from '../core/codecs.js';
+import { numberThat, ruled, shape } from '../data/codecs.js';
 import { Pool, poolClosed } from './pool.js';
 
 /** Settings for {@link createClientPool}. */

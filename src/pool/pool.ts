@@ -1,8 +1,8 @@
 import { BehaviorSubject, filter, map, mergeMap, of, race, Subject, take } from 'rxjs';
 import type { Observable, Subscription } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import { Pending } from '../core/pending.js';
-import { after, now } from '../core/time.js';
+import { McpClientError } from '../model/errors.js';
+import { Pending } from '../rx/pending.js';
+import { after, now } from '../rx/time.js';
 import { PooledClient, type AnyClient } from './pooledClient.js';
 
 /** The error for a use that meets a closed pool. */

@@ -2,9 +2,9 @@ import { defer, from, NEVER, of, ReplaySubject, switchMap, tap } from 'rxjs';
 import type { Observable, Subscription } from 'rxjs';
 import type { McpAsyncClient } from '../client/asyncApi.js';
 import type { McpSyncClient } from '../client/syncApi.js';
-import { isPending } from '../core/answer.js';
-import { McpClientError } from '../core/errors.js';
-import { after } from '../core/time.js';
+import { isPending } from '../rx/answer.js';
+import { McpClientError } from '../model/errors.js';
+import { after } from '../rx/time.js';
 
 /** How long closing waits for a `create` that has not ended. Its client is closed whenever it comes. */
 const CREATE_MS = 1000;

@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { Budget } from './budget.js';
 import { Skipped, type Compiled, type SchemaDocument } from './document.js';
 import { typeOf } from './keywords/general.js';

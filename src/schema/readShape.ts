@@ -1,5 +1,5 @@
-import { memoize } from '../core/memoize.js';
-import { isRecord } from '../core/values.js';
+import { memoize } from '../data/memoize.js';
+import { isRecord } from '../data/values.js';
 import { TYPES } from './keywords/general.js';
 import { followPointer } from './references.js';
 import type { Schema } from './rule.js';

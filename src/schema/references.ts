@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { Unusable } from './budget.js';
 import type { Schema } from './rule.js';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { Unusable, type Budget } from './budget.js';
 import type { Verdict } from './verdict.js';
 

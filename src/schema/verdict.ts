@@ -1,5 +1,5 @@
-import { memoize } from '../core/memoize.js';
-import { excerpt } from '../core/values.js';
+import { memoize } from '../data/memoize.js';
+import { excerpt } from '../data/values.js';
 
 /** The value fits. */
 export const FITS = Symbol();

@@ -1,7 +1,7 @@
 import { catchError, defer, type MonoTypeOperatorFunction } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import { parseArguments } from '../core/parseArguments.js';
-import { excerpt, isRecord } from '../core/values.js';
+import { hasCode } from '../model/errors.js';
+import { parseArguments } from '../model/parseArguments.js';
+import { excerpt, isRecord } from '../data/values.js';
 import { McpClientError, type ConnectionInfo, type McpTool, type ToolSource } from '../index.js';
 import { CALL_TOOL, SEARCH_TOOLS } from './options.js';
 

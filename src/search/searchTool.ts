@@ -1,8 +1,8 @@
 import { concatMap, concatWith, defer, ignoreElements, map, take, takeUntil } from 'rxjs';
 import { throwError, throwIfEmpty } from 'rxjs';
-import { fromAnswer } from '../core/answer.js';
-import { closedError } from '../core/errors.js';
-import { findByName } from '../core/values.js';
+import { fromAnswer } from '../rx/answer.js';
+import { closedError } from '../model/errors.js';
+import { findByName } from '../data/values.js';
 import { localTool, McpClientError, type McpTool, type ToolSource } from '../index.js';
 import { CALL_TOOL, isLimit, SEARCH_TOOLS, type ToolRanker } from './options.js';
 import { createToolRanker } from './ranker.js';

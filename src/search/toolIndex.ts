@@ -1,5 +1,5 @@
 import SearchableMap from 'minisearch/SearchableMap';
-import { sameData } from '../core/values.js';
+import { sameData } from '../data/values.js';
 import { isUnspaced, termsOf } from './terms.js';
 import { weightedTerms, type SearchableTool } from './weightedTerms.js';
 

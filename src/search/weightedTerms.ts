@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { termsOf } from './terms.js';
 
 /** What a search reads of a tool. The tools of both facades fit. */

@@ -3,10 +3,10 @@ import type { CallToolRequestParams, CallToolResult } from '@modelcontextprotoco
 import type { Implementation, ServerContext, Tool, Transport } from '@modelcontextprotocol/server';
 import { catchError, concatMap, distinctUntilChanged, EMPTY, filter, firstValueFrom } from 'rxjs';
 import { from, ignoreElements, map, of, skip, throwIfEmpty, type Subscription } from 'rxjs';
-import { closedError, hasCode, messageOf } from '../core/errors.js';
-import { memoize } from '../core/memoize.js';
-import { findByName, sameData } from '../core/values.js';
-import { isForModels } from '../core/visibility.js';
+import { closedError, hasCode, messageOf } from '../model/errors.js';
+import { memoize } from '../data/memoize.js';
+import { findByName, sameData } from '../data/values.js';
+import { isForModels } from '../model/visibility.js';
 import { filterTools, McpClientError } from '../index.js';
 import type { CallProgress, McpTool, SyncToolSource, ToolSource } from '../index.js';
 import { servedResult, servedTool } from './served.js';

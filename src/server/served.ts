@@ -1,6 +1,6 @@
 import { fromJsonSchema, isSpecType } from '@modelcontextprotocol/server';
 import type { CallToolResult, JsonSchemaType, Tool } from '@modelcontextprotocol/server';
-import { memoize } from '../core/memoize.js';
+import { memoize } from '../data/memoize.js';
 import type { McpTool } from '../index.js';
 
 /** Keys that are about the connection to the tool's own server, or about a page that only it serves. */

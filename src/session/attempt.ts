@@ -1,9 +1,9 @@
 import type { InitializeResult } from '@modelcontextprotocol/client';
 import { catchError, defer, finalize, map, merge, Subscription, switchMap, take, tap } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Session, SessionHost } from '../core/session.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Session, SessionHost } from '../model/session.js';
 import type { Link, LinkHost } from '../transports/link.js';
 import type { LinkFactory } from '../transports/route.js';
 import type { Channel } from './channel.js';

@@ -1,4 +1,4 @@
-import type { SessionHost } from '../core/session.js';
+import type { SessionHost } from '../model/session.js';
 import type { Faults } from './faults.js';
 import type { Inbox } from './inbox.js';
 import type { Rpc } from './rpc.js';

@@ -1,6 +1,6 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
-import type { SessionHost } from '../core/session.js';
-import { isRecord } from '../core/values.js';
+import type { SessionHost } from '../model/session.js';
+import { isRecord } from '../data/values.js';
 import { BLOCKS } from './messageCodecs.js';
 import { repair, repairWarner } from './repair.js';
 

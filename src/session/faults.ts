@@ -1,6 +1,6 @@
-import { McpClientError, messageOf, type McpErrorCode } from '../core/errors.js';
-import { Fault, type FaultDetails } from '../core/fault.js';
-import type { Secrets } from '../core/secrets.js';
+import { McpClientError, messageOf, type McpErrorCode } from '../model/errors.js';
+import { Fault, type FaultDetails } from '../model/fault.js';
+import type { Secrets } from '../model/secrets.js';
 
 /** A server's JSON-RPC error, with its secrets masked. A user gets it as the SDK's class of this name. */
 export class ServerError extends Error {

@@ -1,7 +1,7 @@
 import type { InitializeResult, ServerCapabilities } from '@modelcontextprotocol/client';
 import type * as t from 'io-ts';
 import { concatMap, map, type Observable } from 'rxjs';
-import { excerpt, isRecord } from '../core/values.js';
+import { excerpt, isRecord } from '../data/values.js';
 import { VERSION_KEY } from '../transports/http/protocolHeaders.js';
 import type { SendExtras } from '../transports/link.js';
 import type { Channel, Fields } from './channel.js';

@@ -1,11 +1,11 @@
 import type { RequestId } from '@modelcontextprotocol/client';
 import { Subject } from 'rxjs';
-import { isTooDeep, MAX_DEPTH } from '../core/nesting.js';
-import { Roster } from '../core/roster.js';
-import type { Secrets } from '../core/secrets.js';
-import type { Caller, ListCapability, SessionHost } from '../core/session.js';
-import type { CallProgress } from '../core/tool.js';
-import { excerpt, isRecord } from '../core/values.js';
+import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
+import { Roster } from '../data/roster.js';
+import type { Secrets } from '../model/secrets.js';
+import type { Caller, ListCapability, SessionHost } from '../model/session.js';
+import type { CallProgress } from '../model/tool.js';
+import { excerpt, isRecord } from '../data/values.js';
 import type { Origin } from '../transports/link.js';
 import type { Fields } from './channel.js';
 import { LIST_CHANGES, toLog, toProgress } from './notifications.js';

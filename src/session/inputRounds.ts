@@ -1,9 +1,9 @@
 import { catchError, concatMap, forkJoin, map, of, timer, type Observable } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Caller } from '../core/session.js';
-import { whenSettled } from '../core/single.js';
-import { isRecord } from '../core/values.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Caller } from '../model/session.js';
+import { whenSettled } from '../rx/single.js';
+import { isRecord } from '../data/values.js';
 import type { SendExtras } from '../transports/link.js';
 import type { Channel, Fields } from './channel.js';
 import { inputRequired } from './messageCodecs.js';

@@ -1,11 +1,11 @@
 import type { SubscriptionFilter } from '@modelcontextprotocol/client';
 import { catchError, defer, EMPTY, filter, ignoreElements, map, merge, of, repeat } from 'rxjs';
 import { take, takeUntil, takeWhile, tap, timer, type Observable } from 'rxjs';
-import { hasCode, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import { RPC } from '../core/rpcCodes.js';
-import { afterSilence } from '../core/time.js';
-import { isRecord } from '../core/values.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import { RPC } from '../model/rpcCodes.js';
+import { afterSilence } from '../rx/time.js';
+import { isRecord } from '../data/values.js';
 import { ReopenDelay } from '../transports/reopenDelay.js';
 import type { Channel, Fields } from './channel.js';
 import { ping } from './ping.js';

@@ -1,10 +1,10 @@
 import type { LoggingLevel } from '@modelcontextprotocol/client';
-import type { LogEvent } from '../core/events.js';
-import { LOG_LEVELS } from '../core/logLevels.js';
-import { isProgressToken } from '../core/meta.js';
-import type { Secrets } from '../core/secrets.js';
-import type { ListCapability } from '../core/session.js';
-import type { CallProgress } from '../core/tool.js';
+import type { LogEvent } from '../model/events.js';
+import { LOG_LEVELS } from '../model/logLevels.js';
+import { isProgressToken } from '../model/meta.js';
+import type { Secrets } from '../model/secrets.js';
+import type { ListCapability } from '../model/session.js';
+import type { CallProgress } from '../model/tool.js';
 
 // These notifications come in floods, so they are checked by hand.
 

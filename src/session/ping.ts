@@ -1,6 +1,6 @@
 import { catchError, concatMap, merge, of, take, timer, type Observable } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
+import { hasCode } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
 import type { Channel } from './channel.js';
 
 const SECOND_PING_MS = 2000;

@@ -5,10 +5,10 @@ import type {
   StandardSchemaV1,
 } from '@modelcontextprotocol/client';
 import { defer, map, of, type Observable } from 'rxjs';
-import { describeIssue } from '../core/decoding.js';
-import { RPC } from '../core/rpcCodes.js';
-import type { Caller } from '../core/session.js';
-import { excerpt, isRecord } from '../core/values.js';
+import { describeIssue } from '../data/decoding.js';
+import { RPC } from '../model/rpcCodes.js';
+import type { Caller } from '../model/session.js';
+import { excerpt, isRecord } from '../data/values.js';
 import { checkValue } from '../schema/checkValue.js';
 import type { Channel, Fields } from './channel.js';
 import { ServerError } from './faults.js';

@@ -1,6 +1,6 @@
-import type { Fault } from '../core/fault.js';
-import { isTooDeep, MAX_DEPTH } from '../core/nesting.js';
-import { excerpt, isRecord } from '../core/values.js';
+import type { Fault } from '../model/fault.js';
+import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
+import { excerpt, isRecord } from '../data/values.js';
 import type { Fields } from './channel.js';
 import { ServerError, type Faults } from './faults.js';
 

@@ -1,7 +1,7 @@
 import { either } from 'fp-ts';
 import * as t from 'io-ts';
-import { describeErrors } from '../core/decoding.js';
-import { isRecord } from '../core/values.js';
+import { describeErrors } from '../data/decoding.js';
+import { isRecord } from '../data/values.js';
 
 // Languages without `undefined` send `null` for what they leave out, and PHP sends `[]` for an empty
 // object. A codec says where the protocol forbids those; what it does not describe is a payload.

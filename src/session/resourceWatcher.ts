@@ -1,6 +1,6 @@
 import { catchError, concat, defer, filter, finalize, lastValueFrom, map, merge } from 'rxjs';
 import { NEVER, of, switchMap, takeUntil, type Observable } from 'rxjs';
-import { after } from '../core/time.js';
+import { after } from '../rx/time.js';
 import type { Channel } from './channel.js';
 import { forUsers } from './forUsers.js';
 import { listen } from './listen.js';

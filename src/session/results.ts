@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { either } from 'fp-ts';
 import type * as t from 'io-ts';
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import type { Channel, Fields } from './channel.js';
 import { blockReader, isPlainText } from './contentBlock.js';
 import * as codecs from './messageCodecs.js';

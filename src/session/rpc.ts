@@ -1,10 +1,10 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { defer, Observable, type Observer } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import type { Fault } from '../core/fault.js';
-import { Pending } from '../core/pending.js';
+import { hasCode } from '../model/errors.js';
+import type { Fault } from '../model/fault.js';
+import { Pending } from '../rx/pending.js';
 import { GOODBYE_MS, settleWithin, type Link, type SendExtras } from '../transports/link.js';
-import { Roster } from '../core/roster.js';
+import { Roster } from '../data/roster.js';
 import type { Fields } from './channel.js';
 import type { Faults } from './faults.js';
 import { readReply, type Asked } from './readReply.js';

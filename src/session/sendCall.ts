@@ -1,10 +1,10 @@
 import { catchError, Observable, of, throwError, type MonoTypeOperatorFunction } from 'rxjs';
-import { Fault } from '../core/fault.js';
-import { RPC } from '../core/rpcCodes.js';
-import type { WireCall } from '../core/session.js';
-import { whenSettled } from '../core/single.js';
-import type { CallEvent } from '../core/tool.js';
-import { isRecord } from '../core/values.js';
+import { Fault } from '../model/fault.js';
+import { RPC } from '../model/rpcCodes.js';
+import type { WireCall } from '../model/session.js';
+import { whenSettled } from '../rx/single.js';
+import type { CallEvent } from '../model/tool.js';
+import { isRecord } from '../data/values.js';
 import { argumentHeaders } from '../transports/http/protocolHeaders.js';
 import type { Channel, Fields } from './channel.js';
 import { forUsers } from './forUsers.js';

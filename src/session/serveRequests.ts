@@ -1,10 +1,10 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { catchError, concatMap, EMPTY, filter, finalize, identity } from 'rxjs';
 import { map, mergeMap, of, takeUntil, type Observable } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { RPC } from '../core/rpcCodes.js';
-import { onDemand } from '../core/standing.js';
-import { isRecord } from '../core/values.js';
+import { messageOf } from '../model/errors.js';
+import { RPC } from '../model/rpcCodes.js';
+import { onDemand } from '../rx/standing.js';
+import { isRecord } from '../data/values.js';
 import type { Channel } from './channel.js';
 import { ServerError } from './faults.js';
 import type { ServerRequest } from './inbox.js';

@@ -1,9 +1,9 @@
 import { catchError, concatMap, defer, map, of, race, share, tap, throwError } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { Fault, type FaultTraits } from '../core/fault.js';
-import { RPC } from '../core/rpcCodes.js';
-import { after, afterSilence, now } from '../core/time.js';
+import { messageOf } from '../model/errors.js';
+import { Fault, type FaultTraits } from '../model/fault.js';
+import { RPC } from '../model/rpcCodes.js';
+import { after, afterSilence, now } from '../rx/time.js';
 import type { Faults } from './faults.js';
 import type { Inbox } from './inbox.js';
 import type { Rpc } from './rpc.js';

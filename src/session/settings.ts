@@ -1,4 +1,4 @@
-import type { Secrets } from '../core/secrets.js';
+import type { Secrets } from '../model/secrets.js';
 
 /** Which protocol era to speak. */
 export type Era = 'auto' | 'legacy' | 'modern';

@@ -1,4 +1,4 @@
-import { now } from '../core/time.js';
+import { now } from '../rx/time.js';
 
 const MAX_A_SECOND = 100;
 

@@ -1,7 +1,7 @@
 import { catchError, filter, forkJoin, map, merge, of, take, type Observable } from 'rxjs';
-import type { Fault } from '../core/fault.js';
-import type { Caller } from '../core/session.js';
-import { isRecord } from '../core/values.js';
+import type { Fault } from '../model/fault.js';
+import type { Caller } from '../model/session.js';
+import { isRecord } from '../data/values.js';
 import type { Channel, Fields } from './channel.js';
 import { answer } from './questions.js';
 

@@ -1,7 +1,7 @@
 import { catchError, defer, Observable, Subscription, tap } from 'rxjs';
-import { hasCode } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { Connector, Session, SessionHost } from '../core/session.js';
+import { hasCode } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { Connector, Session, SessionHost } from '../model/session.js';
 import type { Address } from '../transports/address.js';
 import { routeTo, type LinkFactory } from '../transports/route.js';
 import { Attempt, type AttemptSettings } from './attempt.js';

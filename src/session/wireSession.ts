@@ -1,9 +1,9 @@
 import type { InitializeResult, LoggingLevel } from '@modelcontextprotocol/client';
 import { BehaviorSubject, catchError, defer, filter, map, of, race, retry, tap, timer } from 'rxjs';
 import { throwError, type Observable } from 'rxjs';
-import { hasCode, messageOf } from '../core/errors.js';
-import { lazily } from '../core/memoize.js';
-import type { Caller, Session } from '../core/session.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import { lazily } from '../data/memoize.js';
+import type { Caller, Session } from '../model/session.js';
 import { checkValue } from '../schema/checkValue.js';
 import type { Channel, Fields } from './channel.js';
 import { forUsers } from './forUsers.js';

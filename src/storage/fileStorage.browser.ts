@@ -1,4 +1,4 @@
-import { McpClientError } from '../core/errors.js';
+import { McpClientError } from '../model/errors.js';
 
 /** Stands in for Node's `fileStorage` where there are no files. */
 export function fileStorage(): never {

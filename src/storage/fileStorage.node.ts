@@ -4,9 +4,9 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import lockfile from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
-import { McpClientError } from '../core/errors.js';
-import { createInTurn } from '../core/inTurn.js';
-import type { KeyValueStorage } from '../core/storage.js';
+import { McpClientError } from '../model/errors.js';
+import { createKeyedMutex } from './keyedMutex.js';
+import type { KeyValueStorage } from '../model/storage.js';
 import { LOCK_EXPIRY_MS, LOCK_RENEWAL_MS, pollingLock, type Release } from './pollingLock.js';
 
 const LOCK_OPTIONS = {
@@ -56,7 +56,7 @@ export function fileStorage(folder: string | URL): Required<KeyValueStorage> {
     join(root, createHash('sha256').update(key, 'utf16le').digest('hex'));
   const makeFolder = () => mkdir(root, { recursive: true, mode: 0o700 });
   // Of two changes that were not awaited, the later one must win.
-  const inOrder = createInTurn();
+  const inOrder = createKeyedMutex();
 
   return {
     get: async (key) => readFile(pathOf(key), 'utf8').catch(ignoring('ENOENT')),

@@ -3,7 +3,7 @@
  *
  * @module rxmcp/storage
  */
-export type { KeyValueStorage } from '../core/storage.js';
+export type { KeyValueStorage } from '../model/storage.js';
 export { fileStorage } from '#fileStorage';
 export { redisStorage, type RedisClient } from './redisStorage.js';
 export { webStorage, type WebStorageArea } from './webStorage.js';

@@ -1,6 +1,6 @@
 import { firstValueFrom, timer } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import { createInTurn, type InTurn } from '../core/inTurn.js';
+import { McpClientError } from '../model/errors.js';
+import { createKeyedMutex, type KeyedMutex } from './keyedMutex.js';
 
 /** How long a lock outlasts its holder's last sign of life. */
 export const LOCK_EXPIRY_MS = 10_000;
@@ -16,8 +16,8 @@ export type Release = () => Promise<unknown>;
  * Makes a storage's `lock` from one attempt to take it, which gives nothing if the lock is held.
  * Callers in this process queue up, so that only the first of them polls.
  */
-export function pollingLock(tryLock: (key: string) => Promise<Release | undefined>): InTurn {
-  const inTurn = createInTurn();
+export function pollingLock(tryLock: (key: string) => Promise<Release | undefined>): KeyedMutex {
+  const inTurn = createKeyedMutex();
 
   async function acquire(key: string): Promise<Release> {
     const giveUpAt = performance.now() + MAX_WAIT_MS;

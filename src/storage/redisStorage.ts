@@ -1,6 +1,6 @@
-import { McpClientError } from '../core/errors.js';
-import type { KeyValueStorage } from '../core/storage.js';
-import { isRecord } from '../core/values.js';
+import { McpClientError } from '../model/errors.js';
+import type { KeyValueStorage } from '../model/storage.js';
+import { isRecord } from '../data/values.js';
 import { LOCK_EXPIRY_MS, LOCK_RENEWAL_MS, pollingLock, type Release } from './pollingLock.js';
 
 /** What {@link redisStorage} uses of a client of the package `redis` or `ioredis`. */

@@ -1,7 +1,7 @@
 import { firstValueFrom, timer } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import type { InTurn } from '../core/inTurn.js';
-import type { KeyValueStorage } from '../core/storage.js';
+import { McpClientError } from '../model/errors.js';
+import type { KeyedMutex } from './keyedMutex.js';
+import type { KeyValueStorage } from '../model/storage.js';
 
 /** What {@link webStorage} uses of `localStorage` or `sessionStorage`. */
 export interface WebStorageArea {
@@ -17,7 +17,7 @@ export interface WebStorageArea {
 const SPREAD_MS = 200;
 
 const lockWith =
-  (locks: LockManager): InTurn =>
+  (locks: LockManager): KeyedMutex =>
   (key, work) =>
     new Promise((resolve, reject) => {
       const hold = () =>

@@ -21,10 +21,10 @@ import {
   takeUntil,
   tap,
 } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import type { Fake } from '../core/fake.js';
-import { Fault } from '../core/fault.js';
-import type { Answers, Session, SessionHost } from '../core/session.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import type { Fake } from '../model/fake.js';
+import { Fault } from '../model/fault.js';
+import type { Answers, Session, SessionHost } from '../model/session.js';
 import type { FakeConnection } from '../index.js';
 import type { FakeServerOptions, Scripted } from './fakeOptions.js';
 import { fakeSession } from './fakeSession.js';

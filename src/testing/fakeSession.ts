@@ -14,9 +14,9 @@ import {
   throwError,
   type Observable,
 } from 'rxjs';
-import { McpClientError, messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import type { ListCapability, ListKind, Page, RequestResults, Session } from '../core/session.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import type { ListCapability, ListKind, Page, RequestResults, Session } from '../model/session.js';
 import { checkValue } from '../schema/checkValue.js';
 import type { FakeServerOptions, Scripted } from './fakeOptions.js';
 import { runScript, type FakeCall } from './toolScript.js';

@@ -1,5 +1,5 @@
-import { abortOn } from '../core/abortOn.js';
-import type { ConnectionInfo, McpTool } from '../core/tool.js';
+import { abortOn } from '../rx/abortOn.js';
+import type { ConnectionInfo, McpTool } from '../model/tool.js';
 import type { FakeToolSpec } from './fakeOptions.js';
 import { runScript, type FakeCall, type ToolScript } from './toolScript.js';
 

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { defer, map, of, takeWhile, tap, type Observable } from 'rxjs';
-import type { CallEvent, CallProgress } from '../core/tool.js';
+import type { CallEvent, CallProgress } from '../model/tool.js';
 
 /** A {@link CallEvent} whose progress token may be left for the fake to fill in. */
 export type FakeCallEvent = CallEvent | Omit<CallProgress, 'progressToken'>;

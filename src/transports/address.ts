@@ -4,8 +4,8 @@ import type {
   OAuthClientProvider,
   Transport,
 } from '@modelcontextprotocol/client';
-import type { ToolContext } from '../core/tool.js';
-import { unescapeBytes } from '../core/values.js';
+import type { ToolContext } from '../model/tool.js';
+import { unescapeBytes } from '../data/values.js';
 
 /**
  * A connection's headers: a map, or a function that is asked before each HTTP request. It gets the

@@ -1,8 +1,8 @@
 import type { RequestId, Transport } from '@modelcontextprotocol/client';
 import { lastValueFrom, timer } from 'rxjs';
-import { messageOf } from '../core/errors.js';
-import { Fault } from '../core/fault.js';
-import { isRecord } from '../core/values.js';
+import { messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
+import { isRecord } from '../data/values.js';
 import { serialize } from './framing.js';
 import { neverSent } from './http/client.js';
 import { GOODBYE_MS, requestId, settleWithin, type Link, type LinkHost } from './link.js';

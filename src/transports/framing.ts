@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import type { Fault } from '../core/fault.js';
-import { tryJson } from '../core/tryJson.js';
-import { excerpt } from '../core/values.js';
+import type { Fault } from '../model/fault.js';
+import { tryJson } from '../data/tryJson.js';
+import { excerpt } from '../data/values.js';
 import type { LinkHost } from './link.js';
 
 /** The most messages in one JSON array. */

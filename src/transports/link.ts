@@ -1,10 +1,10 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { firstValueFrom, race } from 'rxjs';
-import type { McpErrorCode } from '../core/errors.js';
-import type { Fault, FaultDetails } from '../core/fault.js';
-import type { Secrets } from '../core/secrets.js';
-import type { Caller } from '../core/session.js';
-import { afterSilence } from '../core/time.js';
+import type { McpErrorCode } from '../model/errors.js';
+import type { Fault, FaultDetails } from '../model/fault.js';
+import type { Secrets } from '../model/secrets.js';
+import type { Caller } from '../model/session.js';
+import { afterSilence } from '../rx/time.js';
 
 /** What goes with a message. */
 export interface SendExtras {

@@ -1,4 +1,4 @@
-import { now } from '../core/time.js';
+import { now } from '../rx/time.js';
 
 /** The wait before a stream that has ended is opened again, unless the server names one. */
 const REOPEN_MS = 100;

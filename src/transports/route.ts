@@ -1,6 +1,6 @@
 import { platform } from '#platform';
-import type { Secrets } from '../core/secrets.js';
-import { unescapeBytes } from '../core/values.js';
+import type { Secrets } from '../model/secrets.js';
+import { unescapeBytes } from '../data/values.js';
 import type { Address, HeaderSource } from './address.js';
 import { customLink } from './customLink.js';
 import type { HttpClient } from './http/client.js';

@@ -1,6 +1,6 @@
 import { platform } from '#platform';
-import { messageOf } from '../core/errors.js';
-import type { Fault } from '../core/fault.js';
+import { messageOf } from '../model/errors.js';
+import type { Fault } from '../model/fault.js';
 import type { HeaderSource, SocketRules } from './address.js';
 import { deliver, exceeds, MAX_UNREAD_BYTES, notReading } from './framing.js';
 import { serialize, skipText, tooLarge } from './framing.js';

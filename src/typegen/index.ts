@@ -1,4 +1,4 @@
-import { byCodeUnits } from '../core/sortKeys.js';
+import { byCodeUnits } from '../data/sortKeys.js';
 import type { McpTool } from '../index.js';
 import { Aliases } from './references.js';
 import { schemaType } from './schemaType.js';

@@ -1,4 +1,4 @@
-import { isRecord } from '../core/values.js';
+import { isRecord } from '../data/values.js';
 import { followPointer } from '../schema/references.js';
 
 type Schema = Record<string, unknown>;

@@ -1,5 +1,5 @@
-import { byCodeUnits } from '../core/sortKeys.js';
-import { isRecord, sameData } from '../core/values.js';
+import { byCodeUnits } from '../data/sortKeys.js';
+import { isRecord, sameData } from '../data/values.js';
 import { targetOf, type Aliases } from './references.js';
 import { block, comment, literal, propertyName } from './text.js';
 

@@ -1,4 +1,4 @@
-import { sortKeys } from '../core/sortKeys.js';
+import { sortKeys } from '../data/sortKeys.js';
 
 /** What could end a line, steer a terminal or reorder the text around it. */
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;

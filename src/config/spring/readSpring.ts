@@ -1,4 +1,4 @@
-import { defined } from '../../core/values.js';
+import { defined } from '../../data/values.js';
 import { keyword, decode, duration, flag, refine, word } from '../codecs.js';
 import type { Settings } from '../options.js';
 import type { Reading } from '../reading.js';

@@ -4,7 +4,7 @@ import {
   type FetchLike,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
-import { McpClientError, messageOf } from '../../core/errors.js';
+import { McpClientError, messageOf } from '../../model/errors.js';
 import type { LinkHost } from '../link.js';
 import type { HttpResponse } from './client.js';
 import { NoOAuth, Outage, SignInNeeded } from './credentials.js';

@@ -1,8 +1,8 @@
 import type { RequestId } from '@modelcontextprotocol/client';
 import type { Subscription } from 'rxjs';
-import { McpClientError } from '../../core/errors.js';
-import { Fault } from '../../core/fault.js';
-import { excerpt, isRecord } from '../../core/values.js';
+import { McpClientError } from '../../model/errors.js';
+import { Fault } from '../../model/fault.js';
+import { excerpt, isRecord } from '../../data/values.js';
 import { GOODBYE_MS, type Origin } from '../link.js';
 import { ReopenDelay } from '../reopenDelay.js';
 import { isType, skim, type HttpResponse } from './client.js';

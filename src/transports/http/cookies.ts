@@ -1,4 +1,4 @@
-import type { Secrets } from '../../core/secrets.js';
+import type { Secrets } from '../../model/secrets.js';
 
 /** Cookies by the rules of HTTP. */
 export interface CookieJar {

@@ -1,7 +1,7 @@
 import { lastValueFrom, Observable, takeUntil, type Subscription } from 'rxjs';
-import { McpClientError } from '../../core/errors.js';
-import { Fault } from '../../core/fault.js';
-import { after } from '../../core/time.js';
+import { McpClientError } from '../../model/errors.js';
+import { Fault } from '../../model/fault.js';
+import { after } from '../../rx/time.js';
 import type { HeaderSource } from '../address.js';
 import type { LinkHost, SendExtras } from '../link.js';
 import type { Authorizer } from './authorizer.js';

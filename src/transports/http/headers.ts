@@ -1,6 +1,6 @@
 import type { Subscription } from 'rxjs';
-import { messageOf } from '../../core/errors.js';
-import type { ToolContext } from '../../core/tool.js';
+import { messageOf } from '../../model/errors.js';
+import type { ToolContext } from '../../model/tool.js';
 import type { HeaderSource } from '../address.js';
 import type { LinkHost } from '../link.js';
 import { isHeaderName, isHeaderValue } from './headerSyntax.js';

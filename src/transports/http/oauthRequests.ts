@@ -1,5 +1,5 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { McpClientError } from '../../core/errors.js';
+import { McpClientError } from '../../model/errors.js';
 import type { LinkHost } from '../link.js';
 import { Outage } from './credentials.js';
 

@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, Tool } from '@modelcontextprotocol/client';
-import { memoize } from '../../core/memoize.js';
-import { isRecord } from '../../core/values.js';
+import { memoize } from '../../data/memoize.js';
+import { isRecord } from '../../data/values.js';
 import { isHeaderName } from './headerSyntax.js';
 
 // In the modern era, parts of a request are mirrored in headers so that gateways can route it.

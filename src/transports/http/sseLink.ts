@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { Subscription } from 'rxjs';
-import { Fault } from '../../core/fault.js';
+import { Fault } from '../../model/fault.js';
 import { serialize } from '../framing.js';
 import { GOODBYE_MS, requestId, settleWithin, type Link, type SendExtras } from '../link.js';
 import { skim, type HttpResponse } from './client.js';

@@ -1,6 +1,6 @@
 import type { Subscription } from 'rxjs';
-import { McpClientError } from '../../core/errors.js';
-import { Fault } from '../../core/fault.js';
+import { McpClientError } from '../../model/errors.js';
+import { Fault } from '../../model/fault.js';
 import type { SendExtras } from '../link.js';
 import { ReopenDelay } from '../reopenDelay.js';
 import { skim, type HttpResponse } from './client.js';

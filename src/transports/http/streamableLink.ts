@@ -1,11 +1,11 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import { Subscription } from 'rxjs';
-import { hasCode } from '../../core/errors.js';
-import { Pending } from '../../core/pending.js';
-import { Roster } from '../../core/roster.js';
-import { RPC } from '../../core/rpcCodes.js';
-import { tryJson } from '../../core/tryJson.js';
-import { isRecord } from '../../core/values.js';
+import { hasCode } from '../../model/errors.js';
+import { Pending } from '../../rx/pending.js';
+import { Roster } from '../../data/roster.js';
+import { RPC } from '../../model/rpcCodes.js';
+import { tryJson } from '../../data/tryJson.js';
+import { isRecord } from '../../data/values.js';
 import { serialize } from '../framing.js';
 import { GOODBYE_MS, requestId, settleWithin, type Link, type SendExtras } from '../link.js';
 import { awaitReply, isReplyTo } from './awaitReply.js';

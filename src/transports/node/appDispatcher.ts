@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { memoize } from '../../core/memoize.js';
+import { memoize } from '../../data/memoize.js';
 
 // Where every version of undici, Node's own included, keeps what `setGlobalDispatcher` was given.
 // The first takes the callbacks that we pass; newer versions put a wrapper of the second there.

@@ -1,8 +1,8 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import type { Dispatcher, RequestInit } from 'undici';
-import { McpClientError } from '../../core/errors.js';
-import { memoize } from '../../core/memoize.js';
-import { Pending } from '../../core/pending.js';
+import { McpClientError } from '../../model/errors.js';
+import { memoize } from '../../data/memoize.js';
+import { Pending } from '../../rx/pending.js';
 import type { SocketRules } from '../address.js';
 import {
   NotSent,

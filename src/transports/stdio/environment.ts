@@ -1,5 +1,5 @@
-import type { Secrets } from '../../core/secrets.js';
-import { unescapeBytes } from '../../core/values.js';
+import type { Secrets } from '../../model/secrets.js';
+import { unescapeBytes } from '../../data/values.js';
 
 /** What any program needs. The same as the SDK's own stdio transport passes on. */
 const BASIC =

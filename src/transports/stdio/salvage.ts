@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { tryJson } from '../../core/tryJson.js';
-import { isRecord } from '../../core/values.js';
+import { tryJson } from '../../data/tryJson.js';
+import { isRecord } from '../../data/values.js';
 import { skipText } from '../framing.js';
 import type { LinkHost } from '../link.js';
 

@@ -2,7 +2,7 @@ import spawn from 'cross-spawn';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import type { Fault } from '../../core/fault.js';
+import type { Fault } from '../../model/fault.js';
 import type { Command } from '../address.js';
 import { notReading, serialize } from '../framing.js';
 import { requestId, settleWithin, type Link, type LinkHost } from '../link.js';

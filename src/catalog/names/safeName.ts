@@ -1,4 +1,4 @@
-import { digest } from './digest.js';
+import { digest } from '../../data/digest.js';
 
 const MAX_LENGTH = 64;
 const SAFE = /^[a-zA-Z_]\w{0,63}$/;

@@ -1,4 +1,4 @@
-import { Roster } from './roster.js';
+import { Roster } from '../data/roster.js';
 
 /** Work that goes on in the background, and that closing has to wait for. */
 export class Pending {

@@ -1,5 +1,5 @@
-import { tryJson } from './tryJson.js';
-import { isRecord } from './values.js';
+import { tryJson } from '../data/tryJson.js';
+import { isRecord } from '../data/values.js';
 
 /**
  * The arguments that a model wrote, as an object, or `undefined` if they are not one.

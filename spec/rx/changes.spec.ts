@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { change, waitingChanges } from '../../src/core/changes.js';
+import { change, waitingChanges } from '../../src/rx/changes.js';
 
 describe('changes', () => {
   it('are made in turn, and those who wait go on after all that they lead to', () => {

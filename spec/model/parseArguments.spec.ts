@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { parseArguments } from '../../src/core/parseArguments.js';
+import { parseArguments } from '../../src/model/parseArguments.js';
 
 describe('parseArguments', () => {
   it('reads an object, also one that is encoded twice or follows a byte order mark', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { map, throttleTime, throwError } from 'rxjs';
-import { mapDistinct, onDemand, together } from '../../src/core/standing.js';
+import { mapDistinct, onDemand, together } from '../../src/rx/standing.js';
 import { marbles } from '../support/marbles.js';
 
 describe('together', () => {

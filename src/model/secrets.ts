@@ -1,5 +1,5 @@
 import type { Subscription } from 'rxjs';
-import { isRecord } from './values.js';
+import { isRecord } from '../data/values.js';
 
 const SECRET_NAME = /auth|token|secret|passw|key|cookie|credential/i;
 const MAX_RECENT = 256;

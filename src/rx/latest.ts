@@ -1,5 +1,5 @@
 import { Observable, type Subscriber, type Subscription } from 'rxjs';
-import { Roster } from './roster.js';
+import { Roster } from '../data/roster.js';
 
 /** Runs deliveries one at a time. One that a subscriber causes waits until all have had the one before. */
 export class InOrder {

@@ -1,5 +1,5 @@
 import type { McpTool } from './tool.js';
-import { isRecord } from './values.js';
+import { isRecord } from '../data/values.js';
 
 /** Whether a model may see and call a tool. MCP Apps marks those that are only for a server's own page. */
 export function isForModels({ definition }: Pick<McpTool, 'definition'>): boolean {

@@ -1,5 +1,5 @@
-import { messageOf } from '../core/errors.js';
-import { isRecord } from '../core/values.js';
+import { messageOf } from '../model/errors.js';
+import { isRecord } from '../data/values.js';
 
 /** What a failure says. Providers also report failures as plain objects. */
 export function reasonOf(failure: unknown): string {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { Subscription } from 'rxjs';
-import { Secrets } from '../../src/core/secrets.js';
+import { Secrets } from '../../src/model/secrets.js';
 
 describe('Secrets', () => {
   it('leaves no secret in a text, however they overlap, and no text without one changed', () => {

@@ -1,5 +1,5 @@
 import { McpClientError } from './errors.js';
-import { isRecord } from './values.js';
+import { isRecord } from '../data/values.js';
 
 /** Where rxmcp keeps text by key. A `Map` or a Keyv fits as it is, and each method may be async. */
 export interface KeyValueStorage {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { of, throwError } from 'rxjs';
-import { andThen, AtHand, failWith, whenSettled } from '../../src/core/single.js';
+import { andThen, AtHand, failWith, whenSettled } from '../../src/rx/single.js';
 import { marbles } from '../support/marbles.js';
 
 const upper = (text) => text.toUpperCase();

@@ -1,7 +1,7 @@
 import { tap } from 'rxjs';
-import { McpClientError } from '../core/errors.js';
-import { memoize } from '../core/memoize.js';
-import { isForModels } from '../core/visibility.js';
+import { McpClientError } from '../model/errors.js';
+import { memoize } from '../data/memoize.js';
+import { isForModels } from '../model/visibility.js';
 import { mapTools, portableNames, portableSchemas } from '../index.js';
 import type { McpTool, SyncToolSource, ToolOperator, ToolSource } from '../index.js';
 

@@ -1,7 +1,7 @@
 import { defer, identity, map, Observable, share, takeUntil, throwError } from 'rxjs';
 import type { MonoTypeOperatorFunction } from 'rxjs';
-import { McpClientError } from './errors.js';
-import { memoize } from './memoize.js';
+import { McpClientError } from '../model/errors.js';
+import { memoize } from '../data/memoize.js';
 
 /** Emits when a signal aborts. All subscribers share one listener, since Node warns at the eleventh. */
 export const aborts = memoize((signal: AbortSignal) =>

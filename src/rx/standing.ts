@@ -1,5 +1,5 @@
 import { Observable, Subject, type OperatorFunction } from 'rxjs';
-import { lazily } from './memoize.js';
+import { lazily } from '../data/memoize.js';
 
 // Operators for the streams that stay subscribed as long as a client lives. Each subscriber in such a
 // stream holds most of a kilobyte, and a backend has thousands of clients. These need one or none.

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { memoizeItems } from '../../src/core/memoize.js';
+import { memoizeItems } from '../../src/data/memoize.js';
 
 describe('memoizeItems', () => {
   it('computes each item once, in any series of lists', () => {

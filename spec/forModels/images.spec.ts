@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { forModel } from '../../src/adapters/bridge.js';
-import { imagesIn } from '../../src/shared/images.js';
+import { imagesIn } from '../../src/forModels/images.js';
 
 const image = (mimeType, data = 'AAAA') => ({ type: 'image', mimeType, data });
 const typesOf = (images) => images.map(({ mimeType }) => mimeType);
