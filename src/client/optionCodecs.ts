@@ -212,6 +212,7 @@ export const options = shape<ClientOptions>({
   toolCallbacks: flag,
   annotationScanner: flag,
   openTelemetry: flag,
+  trace: func(),
   warnings: listOf(leaf<string>('text', t.string.is)),
 });
 

@@ -11,6 +11,7 @@ import type { Observable } from 'rxjs';
 import type { ReconnectOptions } from '../connection/backoff.js';
 import type { StorageOptions } from '../model/storage.js';
 import type { MetaConverter, PrefixGenerator, ToolFilter, ToolOperator } from '../model/tool.js';
+import type { TracedMessage } from '../session/settings.js';
 import type { AddressGuard, HeaderSource, TlsOptions } from '../transports/address.js';
 
 /** Settings that the client gives to all connections, and that each may replace. */
@@ -210,6 +211,8 @@ export interface ClientOptions extends SharedSettings {
    * @defaultValue false
    */
   readonly openTelemetry?: boolean;
+  /** Called with each JSON-RPC message to and from a server, with the connection's secrets masked. For debugging. */
+  readonly trace?: (message: TracedMessage) => void;
   /** What reading these options from a file found. The client emits them as `warning` events. */
   readonly warnings?: readonly string[];
 }

@@ -116,7 +116,7 @@ export function toSetup(
   options: ClientOptions,
   onClosing: (closing: Promise<unknown>) => void,
 ): ClientSetup {
-  const { annotationScanner = true, openTelemetry = false } = options;
+  const { annotationScanner = true, openTelemetry = false, trace } = options;
   const spec = specOf(name, config, options);
   const { requestTimeoutMs, maxMessageBytes, rootChangeNotification } = spec;
   const handlers = new HandlerSet(name, handlersIn(spec.handlers, annotationScanner));
@@ -126,7 +126,7 @@ export function toSetup(
   const fake = spec.fake as Fake | undefined;
   const secrets = new Secrets(secretsIn(spec));
   const takesQuestions = (sampling ?? elicitation) !== undefined;
-  const settings = { name, secrets, maxMessageBytes, requestTimeoutMs, takesQuestions };
+  const settings = { name, secrets, maxMessageBytes, requestTimeoutMs, takesQuestions, trace };
   // A capability is advertised exactly when something answers it.
   const capabilities: ClientCapabilities = {
     ...(sampling && { sampling: {} }),

@@ -15,6 +15,7 @@ import { serveRequests } from './serveRequests.js';
 import { SessionCheck } from './sessionCheck.js';
 import type { SessionSettings } from './settings.js';
 import { throttleWarnings } from './throttleWarnings.js';
+import { traced } from './traced.js';
 import type { Tracer } from './tracing.js';
 import { wireSession } from './wireSession.js';
 
@@ -79,7 +80,7 @@ export class Attempt {
     handshake: (channel: Channel) => Observable<InitializeResult>,
     life: Subscription,
   ): Observable<Session> {
-    const link = Promise.resolve(this.linkHost).then(makeLink);
+    const link = Promise.resolve(this.linkHost).then(traced(makeLink, this.settings));
     const open = this.#closeAtEnd(link);
     life.add(open);
     const shakeHands = (channel: Channel) =>
