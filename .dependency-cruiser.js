@@ -50,7 +50,8 @@ export default {
     {
       name: 'no-dev-dependency',
       severity: 'error',
-      from: {},
+      // What only the command uses is bundled into it.
+      from: { pathNot: within(['cli']) },
       to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['npm-peer', 'npm'] },
     },
   ],

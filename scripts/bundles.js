@@ -1,4 +1,6 @@
+import { isBuiltin } from 'node:module';
 import { resolve } from 'node:path';
+import { esmExternalRequirePlugin } from 'rolldown/plugins';
 import { checkRequire } from './checkRequire.js';
 import { entries, manifest, packageOf, sourceOf } from './entries.js';
 
@@ -16,8 +18,20 @@ const INLINED = [
   'jsonc-parser',
 ];
 
+/** Only the command uses these, so it contains them and all that they import, and users do not install them. */
+const COMMAND_ONLY = [
+  'cli-truncate',
+  'commander',
+  'env-paths',
+  'log-update',
+  'open',
+  'string-width',
+];
+
 /** These have no CommonJS build, so ours contains them. */
 const ESM_ONLY = ['@exodus/bytes', 'stemmer'];
+
+const INSTALLED = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 const isBare = (id) => /^[\w@]/.test(id) && !/^\w:[\\/]/.test(id);
 const input = Object.fromEntries(entries.map(({ name, source }) => [name, source]));
@@ -25,8 +39,11 @@ const input = Object.fromEntries(entries.map(({ name, source }) => [name, source
 /** Unlike Rolldown's `external` option, this lets other plugins see an import first. */
 const externalBut = (inlined) => ({
   name: 'external',
-  resolveId: (id, importer) =>
-    importer && isBare(id) && !inlined.includes(packageOf(id)) ? { id, external: true } : null,
+  resolveId(id, importer) {
+    if (!importer || !isBare(id) || inlined.includes(packageOf(id))) return null;
+    const isInstalled = isBuiltin(id) || INSTALLED.includes(packageOf(id));
+    return isInstalled || !importer.includes('node_modules') ? { id, external: true } : null;
+  },
 });
 
 /** All entry points are bundled together, so they share one copy of each module. */
@@ -76,9 +93,10 @@ const commonJs = (platform) =>
 export const bundles = [
   bundle({
     platform: 'node',
-    inlined: INLINED,
+    inlined: [...INLINED, ...COMMAND_ONLY],
     input: { ...input, cli: 'src/cli/main.ts' },
-    plugins: [checkRequire],
+    // commander is CommonJS, and an ES module has no `require` for Node's modules.
+    plugins: [checkRequire, esmExternalRequirePlugin({ external: [/^node:/] })],
     output: { dir: 'dist/node', format: 'esm', sourcemap: true },
   }),
   commonJs('node'),

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import { manifest } from './entries.js';
@@ -27,6 +27,7 @@ export function writeDeclarations() {
   execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json', ...options], {
     stdio: 'inherit',
   });
+  rmSync(join(COMMON_JS, 'cli'), { recursive: true });
   for (const file of readdirSync(COMMON_JS, { recursive: true })) {
     if (file.endsWith('.d.ts')) resolveImports(file);
   }

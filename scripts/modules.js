@@ -5,7 +5,8 @@ import { transformSync } from 'rolldown/utils';
 /** Writes one ES module for each source file, so that a page's bundler can drop what the page does not use. */
 export function writeModules() {
   for (const file of readdirSync('src', { recursive: true })) {
-    if (!/(?<!\.d)\.ts$/.test(file)) continue;
+    // The command exists only as a bundle.
+    if (!/(?<!\.d)\.ts$/.test(file) || /^cli[\\/]/.test(file)) continue;
     const source = join('src', file);
     const options = { target: 'es2022', tsconfig: false };
     const { code, errors } = transformSync(source, readFileSync(source, 'utf8'), options);

@@ -1,43 +1,12 @@
-import { parseArgs, type ParseArgsConfig } from 'node:util';
+import { CommanderError, type Command } from 'commander';
+import { formatOfName } from '../config/source.js';
 import { UsageError } from './exit.js';
-
-const OPTIONS = {
-  config: { type: 'string', short: 'c' },
-  json: { type: 'boolean' },
-  watch: { type: 'boolean', short: 'w' },
-  search: { type: 'string' },
-  check: { type: 'boolean' },
-  prefix: { type: 'boolean' },
-  idle: { type: 'string' },
-  context: { type: 'string', multiple: true },
-  timeout: { type: 'string' },
-  input: { type: 'string', multiple: true },
-  profile: { type: 'string', multiple: true },
-  'skip-invalid': { type: 'boolean' },
-  header: { type: 'string', short: 'H', multiple: true },
-  transport: { type: 'string' },
-  env: { type: 'string', short: 'e', multiple: true },
-  help: { type: 'boolean', short: 'h' },
-  version: { type: 'boolean', short: 'v' },
-} as const;
-
-/** For `serve`, `--search` takes no words. */
-const SERVE_OPTIONS = { ...OPTIONS, search: { type: 'boolean' } } as const;
-
-/** The most operands that each command takes. */
-const OPERANDS = { status: 0, tools: 1, call: 2, login: 1, logout: 1, types: 1, serve: 0 };
-const COMMANDS = Object.keys(OPERANDS) as readonly CommandName[];
-
-/** The first word of a command line. */
-export type CommandName = keyof typeof OPERANDS;
-
-type ValuesOf<T extends ParseArgsConfig['options']> = ReturnType<
-  typeof parseArgs<{ options: T }>
->['values'];
-type Flags = ValuesOf<typeof OPTIONS> | ValuesOf<typeof SERVE_OPTIONS>;
+import { COMMANDS, operandsOf, OPTIONS, parserOf, takes } from './syntax.js';
+import type { CommandName, Flags, ServersBy } from './syntax.js';
 
 /** A command line, split into its parts. */
 export interface CommandLine {
+  /** `config` is also set by a config file that was given as a plain argument. */
   readonly flags: Flags;
   /** The command and its operands. */
   readonly words: readonly string[];
@@ -46,72 +15,110 @@ export interface CommandLine {
   readonly program: readonly string[];
 }
 
-/** Splits a command line. A URL may stand anywhere before `--`. */
+const NAMES = Object.keys(COMMANDS) as readonly CommandName[];
+const isUrl = (word: string) => /^(https?|wss?):\/\//i.test(word);
+
+/** The command that a word names, if any. */
+export const commandNamed = (word?: string): CommandName | undefined =>
+  NAMES.find((name) => name === word);
+
+/** It knows the other commands' options too, so that `commandOf` can say where one belongs. */
+function parserFor(command: CommandName): Command {
+  return parserOf('rxmcp', [...OPTIONS.filter((option) => takes(command, option)), ...OPTIONS]);
+}
+
+function parse(args: readonly string[]): { operands: readonly string[]; flags: Flags } {
+  try {
+    // Options may stand before the command. Only that of `serve` changes how they are read.
+    const first = parserFor('serve')
+      .parseOptions([...args])
+      .operands.find((word) => !isUrl(word));
+    const parser = parserFor(first === 'serve' ? first : 'tools');
+    const { operands, unknown } = parser.parseOptions([...args]);
+    // Only the name is quoted, since a value may be a secret.
+    const [name] = /^--[^=]*|^-./.exec(unknown[0] ?? '') ?? [];
+    if (name) throw new UsageError(`Unknown option '${name}'.`);
+    return { operands, flags: parser.opts() };
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    throw new UsageError(`${error.message.replace(/^error: o/, 'O')}.`);
+  }
+}
+
+/** Which word is the config file: the last with such a file's extension, or the only one that the command has no use for. */
+function configIndex(words: readonly string[]): number {
+  const command = commandNamed(words[0]);
+  if (command && words.length === 2 && Object.keys(operandsOf(command)).length === 0) return 1;
+  return words.map((word) => formatOfName(word) !== undefined).lastIndexOf(true);
+}
+
+/** Splits a command line. A URL or a config file may stand anywhere before `--`. */
 export function parseCommandLine(argv: readonly string[]): CommandLine {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const isUrl = (word: string) => /^(https?|wss?):\/\//i.test(word);
-  try {
-    const args = argv.slice(0, end);
-    const preview = parseArgs({ args, options: SERVE_OPTIONS, strict: false });
-    const { values, positionals } =
-      preview.positionals.find((word) => !isUrl(word)) === 'serve'
-        ? parseArgs({ args, options: SERVE_OPTIONS, allowPositionals: true })
-        : parseArgs({ args, options: OPTIONS, allowPositionals: true });
-    return {
-      flags: values,
-      words: positionals.filter((word) => !isUrl(word)),
-      urls: positionals.filter(isUrl),
-      program: argv.slice(end + 1),
-    };
-  } catch (error) {
-    // Node goes on to advise `--`, which means something else here.
-    throw new UsageError((error as Error).message.replace(/\. To specify a positional.*/s, '.'));
+  const { operands, flags } = parse(argv.slice(0, end));
+  const line = {
+    flags,
+    words: operands.filter((word) => !isUrl(word)),
+    urls: operands.filter(isUrl),
+    program: argv.slice(end + 1),
+  };
+  const at = waysOf(line).length > 0 ? -1 : configIndex(line.words);
+  if (at === -1) return line;
+  const words = line.words.filter((_, index) => index !== at);
+  return { ...line, words, flags: { ...flags, config: line.words[at] } };
+}
+
+/** Each way in which a line names its servers. */
+function waysOf({ flags, urls, program }: CommandLine): ServersBy[] {
+  return [
+    ...(flags.config === undefined ? [] : (['a config file'] as const)),
+    ...urls.map(() => 'a URL' as const),
+    ...(program.length > 0 ? (['-- COMMAND'] as const) : []),
+  ];
+}
+
+function checkOptions(command: CommandName, flags: Flags, way: ServersBy): void {
+  for (const { option, serversBy = way } of OPTIONS) {
+    const value = flags[option.attributeName() as keyof Flags];
+    if (value === undefined || (option.negate && value)) continue;
+    const namesakes = OPTIONS.filter((each) => each.option.long === option.long);
+    if (!namesakes.some((each) => takes(command, each))) {
+      const commands = namesakes.flatMap((each) => each.commands ?? []).map((it) => `"${it}"`);
+      throw new UsageError(`${option.long} works only with ${commands.join(' or ')}.`);
+    }
+    const needs = serversBy === 'a config file' ? '--config, or a config file' : serversBy;
+    if (serversBy !== way) throw new UsageError(`${option.long} works only with ${needs}.`);
   }
 }
 
 /** The command to run, once the line is known to make sense. */
-export function commandOf({ flags, words, urls, program }: CommandLine): CommandName {
+export function commandOf(line: CommandLine): CommandName {
+  const { flags, words } = line;
   const [name, ...operands] = words;
-  const command = COMMANDS.find((known) => known === name);
+  const command = commandNamed(name);
   if (!command) {
     // Anything but a plain word may be a misplaced secret.
     const unknown = name && /^[a-z]+$/.test(name) ? `There is no command "${name}". ` : '';
-    throw new UsageError(`${unknown}Start with a command: ${COMMANDS.join(', ')}.`);
+    throw new UsageError(`${unknown}Start with a command: ${NAMES.join(', ')}.`);
   }
-  if (urls.length + Number(flags.config !== undefined) + Number(program.length > 0) !== 1) {
+  const [way, ...otherWays] = waysOf(line);
+  if (!way || otherWays.length > 0) {
     throw new UsageError(
-      'Name the servers in one way: --config FILE, a URL that starts with http://, or -- COMMAND.',
+      'Name the servers in one way: a config file, a URL that starts with http://, or -- COMMAND.',
     );
   }
+  const expected = Object.entries(operandsOf(command));
   const isSearch = command === 'tools' && flags.search !== undefined;
-  if (operands.length > OPERANDS[command] && !isSearch) {
+  if (operands.length > expected.length && !isSearch) {
     const fix = command === 'call' ? ' Put the JSON in single quotes.' : '';
     throw new UsageError(`Too many arguments for "${command}".${fix}`);
   }
-  if (command === 'call' && operands.length === 0) throw new UsageError('Name the tool to call.');
+  const [missing, meaning = ''] = expected[operands.length] ?? [];
+  if (missing && !missing.startsWith('[')) throw new UsageError(`Name t${meaning.slice(1)}.`);
   if (command === 'types' && flags.check && operands.length === 0) {
     throw new UsageError('Name the file to check, as in "rxmcp types tools.ts --check".');
   }
-
-  const only = (...commands: readonly CommandName[]) =>
-    [commands.includes(command), commands.map((it) => `"${it}"`).join(' or ')] as const;
-  const needs: readonly (readonly [keyof Flags, boolean, string])[] = [
-    ['watch', ...only('status')],
-    ['context', ...only('call')],
-    ['json', ...only('status', 'tools', 'call')],
-    ['search', ...only('tools', 'serve')],
-    ['prefix', ...only('tools', 'call', 'types', 'serve')],
-    ['check', ...only('types')],
-    ['idle', ...only('serve')],
-    ['input', flags.config !== undefined, '--config'],
-    ['profile', flags.config !== undefined, '--config'],
-    ['skip-invalid', flags.config !== undefined, '--config'],
-    ['header', urls.length > 0, 'a URL'],
-    ['transport', urls.length > 0, 'a URL'],
-    ['env', program.length > 0, '-- COMMAND'],
-  ];
-  const unmet = needs.find(([flag, isMet]) => flags[flag] !== undefined && !isMet);
-  if (unmet) throw new UsageError(`--${unmet[0]} works only with ${unmet[2]}.`);
+  checkOptions(command, flags, way);
   return command;
 }
 

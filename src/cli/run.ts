@@ -2,15 +2,16 @@ import { filter, firstValueFrom, fromEvent, ignoreElements, merge, takeUntil, ta
 import { createAsyncClient } from '../index.js';
 import { call } from './call.js';
 import type { Plan } from './command.js';
-import { commandOf, parseCommandLine, type CommandLine } from './commandLine.js';
+import { commandNamed, commandOf, parseCommandLine, type CommandLine } from './commandLine.js';
 import { askAtPrompt } from './elicit.js';
 import { EXIT, exitCodeAfter, exitCodeOf, UsageError } from './exit.js';
-import { HELP } from './help.js';
+import { help } from './help.js';
 import { following, serversOf } from './servers.js';
 import { status, watchStatus } from './status.js';
 import { Terminal, type Io } from './terminal.js';
 import { oneLine } from './text.js';
 import { searchTools, tools } from './tools.js';
+import { traceTo } from './trace.js';
 import { version } from './version.js';
 
 /** Checks a command's input before any server is started. The larger commands load here. */
@@ -46,7 +47,8 @@ async function execute(line: CommandLine, io: Io, terminal: Terminal): Promise<n
   io.signal.throwIfAborted();
   if (servers.enabled === false) terminal.note('warning: this config turns the MCP client off.');
   const handlers = [askAtPrompt(terminal)];
-  const client = createAsyncClient({ ...servers, handlers, ...options?.(servers) });
+  const trace = line.flags.trace ? traceTo(terminal) : undefined;
+  const client = createAsyncClient({ ...servers, handlers, trace, ...options?.(servers) });
   const warnings$ = client.events$.pipe(
     filter((event) => event.type === 'warning'),
     tap(({ connection, message }) =>
@@ -72,7 +74,9 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   const terminal = new Terminal(io);
   try {
     const line = parseCommandLine(argv);
-    if (line.flags.help || line.words[0] === 'help') terminal.print(HELP);
+    const [first, second] = line.words;
+    if (first === 'help') terminal.print(help(commandNamed(second)));
+    else if (line.flags.help) terminal.print(help(commandNamed(first)));
     else if (line.flags.version) terminal.print(version());
     else return await execute(line, io, terminal);
     return EXIT.ok;
@@ -80,7 +84,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     if (io.signal.aborted) return exitCodeAfter(io.signal.reason as NodeJS.Signals);
     terminal.note(`rxmcp: ${error instanceof Error ? error.message : String(error)}`);
     if (error instanceof UsageError)
-      terminal.note(argv.length > 0 ? 'See "rxmcp --help".' : `\n${HELP}`);
+      terminal.note(argv.length > 0 ? 'See "rxmcp --help".' : `\n${help()}`);
     return exitCodeOf(error);
   } finally {
     terminal.close();

@@ -3,6 +3,7 @@ import { serverPrefix, type ClientOptions, type ConnectionMap } from '../index.j
 import type { RemoteConnection, StdioConnection } from '../index.js';
 import { MAX_TIMER_MS, milliseconds, pair, type CommandLine } from './commandLine.js';
 import { UsageError } from './exit.js';
+import { headersOf, inputsOf } from './secretOptions.js';
 import type { Io } from './terminal.js';
 import { userSignIn } from './userData.js';
 
@@ -12,13 +13,11 @@ export interface Servers extends ClientOptions {
 }
 
 function remote(url: string, { flags }: CommandLine, io: Io): RemoteConnection {
-  const { header = [], transport } = flags;
+  const { transport } = flags;
   if (transport !== undefined && transport !== 'http' && transport !== 'sse') {
     throw new UsageError('--transport must be http or sse.');
   }
-  const headers = header
-    .map((text) => pair(text, ':', "--header 'Name: value'"))
-    .map(([name, value]) => [name.trim(), value.trim()] as const);
+  const headers = headersOf(flags, io);
   const canSignIn = /^http/i.test(url) && !headers.some(([name]) => /^authorization$/i.test(name));
   return {
     url,
@@ -39,12 +38,11 @@ function local({ program: [command = '', ...args], flags }: CommandLine, io: Io)
 }
 
 function configOptions({ flags }: CommandLine, io: Io): ConfigOptions {
-  const inputs = (flags.input ?? []).map((text) => pair(text, '=', '--input ID=VALUE'));
   return {
     env: io.env,
-    inputs: Object.fromEntries(inputs),
+    inputs: Object.fromEntries(inputsOf(flags, io)),
     profiles: flags.profile?.flatMap((names) => names.split(',')),
-    skipInvalid: flags['skip-invalid'],
+    skipInvalid: flags.skipInvalid,
     authProvider: (settings) => userSignIn(io, settings),
   };
 }
