@@ -52,6 +52,7 @@ export type {
   McpEvent,
 } from './model/events.js';
 export { resultText } from './model/resultText.js';
+export type { BeginAuthOptions, SignInPage } from './model/signIn.js';
 export type { KeyValueStorage, StorageOptions } from './model/storage.js';
 export {
   TOOL_CONTEXT_MCP_EXCHANGE_KEY,

@@ -17,6 +17,7 @@ import type {
   LogEvent,
   McpEvent,
 } from '../model/events.js';
+import type { BeginAuthOptions, SignInPage } from '../model/signIn.js';
 import type {
   CallOptions,
   ConnectionInfo,
@@ -64,8 +65,8 @@ export interface ToolSource<Tools = unknown> extends ToolCaller<Tools> {
  * One server. Its tools are those of the client's `tools$`, under the server's own names.
  *
  * @remarks
- * Requests are cold. The commands (`setRoots`, `setLogLevel`, `refresh`, `reconnect`, `finishAuth`,
- * `signOut`) act at once; subscribe only if you want their outcome.
+ * Requests are cold. The commands (`setRoots`, `setLogLevel`, `refresh`, `reconnect`, `beginAuth`,
+ * `finishAuth`, `signOut`) act at once; subscribe only if you want their outcome.
  */
 export interface McpConnection extends ToolCaller {
   readonly name: string;
@@ -105,10 +106,12 @@ export interface McpConnection extends ToolCaller {
   setLogLevel(level: LoggingLevel): Observable<void>;
   /** Connects anew, from any state. The outcome is that of the first attempt. */
   reconnect(): Observable<void>;
+  /** Connects anew, and emits the page where the user of an `oauth()` provider signs in, or `undefined` if there is no need. */
+  beginAuth(options?: BeginAuthOptions): Observable<SignInPage | undefined>;
   /** Finishes an interactive OAuth flow with the callback's query, or its code alone, then reconnects. */
   finishAuth(callback: URLSearchParams | string): Observable<void>;
-  /** Forgets and revokes the tokens of an `oauth()` provider. The connection then waits for a new sign-in. */
-  signOut(): Observable<void>;
+  /** Forgets and revokes the tokens of an `oauth()` provider, and emits whether there were any. The connection then waits for a new sign-in. */
+  signOut(): Observable<boolean>;
 }
 
 /** The async facade: everything is an Observable. */

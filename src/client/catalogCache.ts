@@ -8,7 +8,6 @@ import { isPending } from '../rx/answer.js';
 import { messageOf } from '../model/errors.js';
 import { decodeStored, encodeStored, storageKey, type StorageOptions } from '../model/storage.js';
 import { afterSilence } from '../rx/time.js';
-import { storedOAuth } from '../transports/http/storedOAuth.js';
 import { CATALOG_FORMAT, fromCached, toCached, type Listing } from './cachedCatalog.js';
 import type { ClientSetup } from './toSetup.js';
 
@@ -53,9 +52,8 @@ export class CatalogCache {
 
   /** Emits what was stored for this very entry and its present sign-in, if anything was. */
   read(setup: ClientSetup): Observable<Listing> {
-    const { authProvider, url = '' } = setup.spec;
     const ifCurrent = ({ listing, signInId }: Slot) =>
-      step(() => listing && storedOAuth(authProvider)?.signInId(new URL(url))).pipe(
+      step(() => listing && setup.signInId()).pipe(
         map((current) => (current === signInId ? listing : undefined)),
       );
     return this.#inTurn('read', this.#slot(setup).pipe(concatMap(ifCurrent))).pipe(filter(Boolean));

@@ -4,6 +4,7 @@ import { sessionHost } from '../connection/host.js';
 import { restarted } from '../connection/restarted.js';
 import { Fault } from '../model/fault.js';
 import type { Connector, SessionHost } from '../model/session.js';
+import type { BeginAuthOptions } from '../model/signIn.js';
 import type { McpConnection } from './asyncApi.js';
 import { check } from './checkOptions.js';
 import * as codecs from './optionCodecs.js';
@@ -11,7 +12,7 @@ import type { Server } from './server.js';
 
 type Commands = Pick<
   McpConnection,
-  'setRoots' | 'setLogLevel' | 'refresh' | 'reconnect' | 'finishAuth' | 'signOut'
+  'setRoots' | 'setLogLevel' | 'refresh' | 'reconnect' | 'beginAuth' | 'finishAuth' | 'signOut'
 >;
 
 /** Connects anew, and emits or errors with the outcome of the first attempt. */
@@ -23,19 +24,48 @@ function reconnect(connection: Connection): Observable<unknown> {
   );
 }
 
-/** Runs a step of the connection's sign-in, and then drops the tools that were cached before it. */
-function changeAccount(
-  server: Server,
-  step: (auth: NonNullable<Connector['auth']>, host: SessionHost) => Observable<unknown>,
-): Observable<unknown> {
-  const { connection, setup } = server;
+/** Runs a step of the connection's sign-in. */
+function authStep<T>(
+  { connection, setup }: Server,
+  step: (auth: NonNullable<Connector['auth']>, host: SessionHost) => Observable<T>,
+): Observable<T> {
   return setup.connector$.pipe(
     concatMap(({ auth }) => {
       if (!auth)
         throw new Fault(connection.name, 'config', 'has no authProvider, and so no sign-in.');
       return step(auth, sessionHost(connection, setup)).pipe(connection.limit('the sign-in'));
     }),
+  );
+}
+
+/** Connects anew to see whether the server refuses, and has the provider begin a sign-in if one is needed. */
+function beginAuth(server: Server, options: BeginAuthOptions | undefined) {
+  return restarted(server.connection).pipe(
+    concatMap(({ error }) => {
+      if (error && error.code !== 'unauthorized') throw error;
+      const request = { listen: options?.listen, refused: error !== undefined };
+      return authStep(server, (auth, host) => auth.begin(request, host));
+    }),
+  );
+}
+
+function finishAuth(server: Server, callback: URLSearchParams | string) {
+  return authStep(server, (auth, host) => auth.finish(callback, host)).pipe(
     concatMap(() => server.dropCache()),
+    concatMap(() => reconnect(server.connection)),
+  );
+}
+
+function signOut(server: Server): Observable<boolean> {
+  return authStep(server, (auth, host) => auth.signOut(host)).pipe(
+    concatMap((wasSignedIn) =>
+      server.dropCache().pipe(
+        tap(() => server.connection.forgetTools()),
+        // The attempt is meant to fail, and to leave the URL for the next sign-in in the status.
+        concatMap(() => restarted(server.connection)),
+        map(() => wasSignedIn),
+      ),
+    ),
   );
 }
 
@@ -43,16 +73,13 @@ function changeAccount(
 export function connectionCommands(
   withServer: <T>(use: (server: Server) => Observable<T>) => Observable<T>,
 ): Commands {
-  const command = (work: (server: Server) => Observable<unknown>) => {
-    const outcome = new ReplaySubject<void>(1);
-    withServer(work)
-      .pipe(
-        take(1),
-        map(() => undefined),
-      )
-      .subscribe(outcome);
+  const withOutcome = <T>(work: (server: Server) => Observable<T>) => {
+    const outcome = new ReplaySubject<T>(1);
+    withServer(work).pipe(take(1)).subscribe(outcome);
     return outcome.asObservable();
   };
+  const command = (work: (server: Server) => Observable<unknown>): Observable<void> =>
+    withOutcome((server) => work(server).pipe(map(() => undefined)));
 
   return {
     setRoots: (roots) =>
@@ -66,19 +93,8 @@ export function connectionCommands(
       command(({ features }) => features.setLogLevel(check(codecs.logLevel, level, 'logLevel'))),
     refresh: () => command(({ features }) => features.refresh()),
     reconnect: () => command(({ connection }) => reconnect(connection)),
-    finishAuth: (callback) =>
-      command((server) =>
-        changeAccount(server, (auth, host) => auth.finish(callback, host)).pipe(
-          concatMap(() => reconnect(server.connection)),
-        ),
-      ),
-    signOut: () =>
-      command((server) =>
-        changeAccount(server, (auth, host) => auth.signOut(host)).pipe(
-          tap(() => server.connection.forgetTools()),
-          // The attempt is meant to fail, and to leave the URL for the next sign-in in the status.
-          concatMap(() => restarted(server.connection)),
-        ),
-      ),
+    beginAuth: (options) => withOutcome((server) => beginAuth(server, options)),
+    finishAuth: (callback) => command((server) => finishAuth(server, callback)),
+    signOut: () => withOutcome(signOut),
   };
 }

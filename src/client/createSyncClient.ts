@@ -1,6 +1,5 @@
 import { lastValueFrom, NEVER, take, takeUntil } from 'rxjs';
 import { aborts } from '../rx/abortOn.js';
-import { asyncTwins } from '../model/asyncTwins.js';
 import type { ClientStatus } from '../model/events.js';
 import { memoize } from '../data/memoize.js';
 import type { McpConnection } from './asyncApi.js';
@@ -10,8 +9,9 @@ import type { McpSyncClient, SyncConnection } from './syncApi.js';
 import { current, syncCaller, syncSource } from './syncSource.js';
 
 function syncConnection(connection: McpConnection): SyncConnection {
-  const handle: SyncConnection = {
+  return {
     name: connection.name,
+    async: connection,
     ...syncCaller(connection),
     info: () => current(connection.info$),
     resources: () => current(connection.resources$),
@@ -35,10 +35,9 @@ function syncConnection(connection: McpConnection): SyncConnection {
     setRoots: (roots) => lastValueFrom(connection.setRoots(roots)),
     setLogLevel: (level) => lastValueFrom(connection.setLogLevel(level)),
     reconnect: () => lastValueFrom(connection.reconnect()),
+    beginAuth: (options) => lastValueFrom(connection.beginAuth(options)),
     finishAuth: (callback) => lastValueFrom(connection.finishAuth(callback)),
   };
-  asyncTwins.set(handle, connection);
-  return handle;
 }
 
 /**

@@ -52,6 +52,8 @@ export class Registry implements Connections, ServerHome {
   #open = 1;
   readonly #following = new Subscription();
 
+  readonly #allSetups = () => [...this.#byName.values()].map(({ setup }) => setup);
+
   /** A mistake in a fixed map throws; one in a live map is a warning. */
   constructor(
     private readonly options: ClientOptions,
@@ -164,7 +166,9 @@ export class Registry implements Connections, ServerHome {
     const before = this.#byName;
     const entries = Object.entries(configs).map(([name, config]) => ({
       name,
-      setup: this.#setupOf(name, config) ?? toSetup(name, config, this.options, this.pending.add),
+      setup:
+        this.#setupOf(name, config) ??
+        toSetup(name, config, this.options, this.pending.add, this.#allSetups),
     }));
 
     this.problem = undefined;

@@ -11,6 +11,7 @@ import type {
   Root,
 } from '@modelcontextprotocol/client';
 import type { ClientStatus } from '../model/events.js';
+import type { BeginAuthOptions, SignInPage } from '../model/signIn.js';
 import type {
   CallOptions,
   CallProgress,
@@ -19,7 +20,7 @@ import type {
   RequestOptions,
   ToolOperator,
 } from '../model/tool.js';
-import type { McpAsyncClient, ToolSource } from './asyncApi.js';
+import type { McpAsyncClient, McpConnection, ToolSource } from './asyncApi.js';
 import type { CloseOptions } from './options.js';
 import type { SyncToolCallbackProvider } from './toolCallbackApi.js';
 import type { ToolName, ToolParameters, ToolResult } from './typedTools.js';
@@ -60,6 +61,8 @@ export interface SyncToolSource<Tools = unknown> extends SyncToolCaller<Tools> {
 /** A {@link McpConnection}, as promises. */
 export interface SyncConnection extends SyncToolCaller {
   readonly name: string;
+  /** The same connection, as Observables. */
+  readonly async: McpConnection;
   /** The latest handshake. It waits for the first. */
   info(): Promise<ConnectionInfo>;
   /** The present value of {@link McpConnection.resources$}. */
@@ -95,13 +98,15 @@ export interface SyncConnection extends SyncToolCaller {
   /** See {@link McpConnection.refresh}. */
   refresh(): Promise<void>;
   /** See {@link McpConnection.signOut}. */
-  signOut(): Promise<void>;
+  signOut(): Promise<boolean>;
   /** See {@link McpConnection.setRoots}. */
   setRoots(roots: readonly Root[]): Promise<void>;
   /** See {@link McpConnection.setLogLevel}. */
   setLogLevel(level: LoggingLevel): Promise<void>;
   /** See {@link McpConnection.reconnect}. */
   reconnect(): Promise<void>;
+  /** See {@link McpConnection.beginAuth}. */
+  beginAuth(options?: BeginAuthOptions): Promise<SignInPage | undefined>;
   /** See {@link McpConnection.finishAuth}. */
   finishAuth(callback: URLSearchParams | string): Promise<void>;
 }

@@ -10,7 +10,7 @@ import { defined } from '../data/values.js';
 import { handlersIn, HandlerSet } from '../handlers/handlerSet.js';
 import type { SessionSettings } from '../session/settings.js';
 import { secretsIn } from '../transports/address.js';
-import { storedOAuth } from '../transports/http/storedOAuth.js';
+import { storedOAuth } from '../oauth/storedOAuth.js';
 import { check } from './checkOptions.js';
 import * as codecs from './optionCodecs.js';
 import type { ClientOptions, ConnectionConfig, ConnectionSpec } from './options.js';
@@ -35,6 +35,8 @@ export interface ClientSetup extends Setup {
   readonly spec: ConnectionSpec;
   readonly handlers: HandlerSet;
   readonly fake: Fake | undefined;
+  /** Reads which sign-in of `oauth()` holds at this moment. Without `oauth()` it gives nothing, at once. */
+  readonly signInId: () => Promise<string | undefined> | undefined;
 }
 
 function customize(
@@ -98,6 +100,14 @@ function specOf(name: string, config: ConnectionConfig, options: ClientOptions) 
   throw new McpClientError('config', message, { connection: name });
 }
 
+/** Whether two entries sign one `key` in at one URL. */
+function isSameSignIn(...specs: [ConnectionSpec, ConnectionSpec]): boolean {
+  const [first, second] = specs.map(({ url, authProvider }) =>
+    JSON.stringify([url && new URL(url), storedOAuth(authProvider)?.key]),
+  );
+  return first === second;
+}
+
 /** Loads the code that speaks the protocol when the first real server needs it. */
 function lazyConnector(spec: ConnectionSpec, settings: SessionSettings): Observable<Connector> {
   let connector: Connector | undefined;
@@ -115,6 +125,7 @@ export function toSetup(
   config: ConnectionConfig,
   options: ClientOptions,
   onClosing: (closing: Promise<unknown>) => void,
+  allSetups: () => readonly ClientSetup[],
 ): ClientSetup {
   const { annotationScanner = true, openTelemetry = false, trace } = options;
   const spec = specOf(name, config, options);
@@ -126,7 +137,17 @@ export function toSetup(
   const fake = spec.fake as Fake | undefined;
   const secrets = new Secrets(secretsIn(spec));
   const takesQuestions = (sampling ?? elicitation) !== undefined;
-  const settings = { name, secrets, maxMessageBytes, requestTimeoutMs, takesQuestions, trace };
+  const hasOwnUrl = () => allSetups().filter((each) => isSameSignIn(each.spec, spec)).length < 2;
+  const settings = {
+    name,
+    secrets,
+    maxMessageBytes,
+    requestTimeoutMs,
+    takesQuestions,
+    hasOwnUrl,
+    trace,
+  };
+  const oauth = storedOAuth(spec.authProvider);
   // A capability is advertised exactly when something answers it.
   const capabilities: ClientCapabilities = {
     ...(sampling && { sampling: {} }),
@@ -143,7 +164,9 @@ export function toSetup(
     capabilities,
     connector$: fake ? of(fake) : lazyConnector(spec, { ...settings, openTelemetry, onClosing }),
     clientInfo: { name: options.name ?? 'rxmcp', version: options.version ?? '1.0.0', title: name },
-    sharesTokens: storedOAuth(spec.authProvider) !== undefined,
+    sharesTokens: oauth !== undefined,
+    signInId: () =>
+      oauth?.signInId({ connection: name, serverUrl: new URL(spec.url ?? ''), hasOwnUrl }),
     validateOutput: spec.validateOutput ?? true,
     idleMs: spec.idleMs ?? Infinity,
     requestTimeoutMs,

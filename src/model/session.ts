@@ -20,6 +20,7 @@ import type { MonoTypeOperatorFunction, Observable, Subscription } from 'rxjs';
 import type { InContext } from './callRecord.js';
 import type { LogEvent } from './events.js';
 import type { Fault } from './fault.js';
+import type { BeginRequest, SignInPage } from './signIn.js';
 import type { CallEvent, ToolContext } from './tool.js';
 
 /** The lists that a server keeps, by the key under which it sends them. */
@@ -148,8 +149,11 @@ export interface Connector {
   open(host: SessionHost): Observable<Session>;
   /** Present where there is an `authProvider`. */
   readonly auth?: {
+    /** Emits `undefined` if no sign-in is needed. */
+    begin(request: BeginRequest, host: SessionHost): Observable<SignInPage | undefined>;
     finish(callback: URLSearchParams | string, host: SessionHost): Observable<unknown>;
-    signOut(host: SessionHost): Observable<unknown>;
+    /** Emits whether anybody was signed in. */
+    signOut(host: SessionHost): Observable<boolean>;
     /** Emits whether the storage has news since a sign-in was asked for. */
     mayProceed(): Observable<boolean>;
   };

@@ -1,15 +1,16 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { messageOf } from '../model/errors.js';
-import { Outage, SignInNeeded } from '../transports/http/credentials.js';
-import type { Challenge, Credentials } from '../transports/http/credentials.js';
-import { OAuthRequests } from '../transports/http/oauthRequests.js';
+import { Outage, SignInNeeded } from './credentials.js';
+import type { Challenge, Credentials } from './credentials.js';
+import { OAuthRequests } from './requests.js';
+import type { BeginRequest } from '../model/signIn.js';
+import type { Token } from '../transports/http/auth.js';
 import type { LinkHost } from '../transports/link.js';
 import { checkCallbackIssuer, isLive, queryOf, redeem } from './authorizationCode.js';
 import type { Settings } from './options.js';
 import { Records } from './records.js';
 import { beginOnRequest, renew } from './renew.js';
 import { revoke } from './revoke.js';
-import { SignInRequest } from './signInRequest.js';
 import type { Turn } from './turn.js';
 
 /** Far more than a state of ours has. A longer one is not worth a look in the storage. */
@@ -38,7 +39,6 @@ async function finish(query: URLSearchParams, turn: Turn): Promise<void> {
 
 /** One user at one MCP server. All that lasts is in the storage, so any process can do any step. */
 export class Account implements Credentials {
-  signInId: string | undefined;
   readonly #memory: Turn['memory'] = {};
   /** The sign-in that the last renewal asked for, and the token that it is to replace. */
   #asked: { readonly state: string; readonly token: string | undefined } | undefined;
@@ -48,10 +48,9 @@ export class Account implements Credentials {
     private readonly serverUrl: URL,
   ) {}
 
-  async token(host: LinkHost): Promise<string | undefined> {
+  async token(host: LinkHost): Promise<Token> {
     const grant = await new Records(this.settings, this.serverUrl, host).grant();
-    this.signInId = grant?.signInId;
-    return grant?.tokens.access_token;
+    return { value: grant?.tokens.access_token, signInId: grant?.signInId };
   }
 
   async renew(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void> {
@@ -77,26 +76,26 @@ export class Account implements Credentials {
     fetchFn: FetchLike,
     host: LinkHost,
   ): Promise<void> {
-    if (!(callback instanceof SignInRequest))
-      return this.#inTurn(fetchFn, host, (turn) => finish(queryOf(callback), turn));
-    callback.received = true;
-    callback.answer = await this.#inTurn(fetchFn, host, (turn) => beginOnRequest(callback, turn));
-    // No sign-in has been finished, so the connection must not act as if one had.
-    throw new SignInNeeded();
+    return this.#inTurn(fetchFn, host, (turn) => finish(queryOf(callback), turn));
   }
 
-  async signOut(fetchFn: FetchLike, host: LinkHost): Promise<void> {
+  begin(request: BeginRequest, fetchFn: FetchLike, host: LinkHost) {
+    return this.#inTurn(fetchFn, host, (turn) => beginOnRequest(request, turn));
+  }
+
+  async signOut(fetchFn: FetchLike, host: LinkHost): Promise<boolean> {
     const grant = await this.#inTurn(fetchFn, host, async ({ records }) => {
       const stored = await records.grant();
       await records.deleteSignIns(await records.signIns());
       await records.setGrant(undefined);
       return stored;
     });
-    if (!grant) return;
+    if (!grant) return false;
     await revoke(grant, this.settings, new OAuthRequests(fetchFn, host).fetchFn).catch(
       (error: unknown) =>
         host.warn(`The tokens are forgotten, but could not be revoked (${messageOf(error)}).`),
     );
+    return true;
   }
 
   #inTurn<T>(fetchFn: FetchLike, host: LinkHost, work: (turn: Turn) => Promise<T>): Promise<T> {

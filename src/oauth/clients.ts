@@ -6,7 +6,7 @@ import {
   type FetchLike,
   type OAuthClientInformationMixed,
 } from '@modelcontextprotocol/client';
-import { NoOAuth } from '../transports/http/credentials.js';
+import { NoOAuth } from './credentials.js';
 import { checkIssuer, issuerOf } from './discover.js';
 import type { AuthServer, Registration } from './formats.js';
 import type { Settings } from './options.js';

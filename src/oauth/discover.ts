@@ -3,7 +3,7 @@ import {
   discoverOAuthServerInfo,
   resourceUrlFromServerUrl,
 } from '@modelcontextprotocol/client';
-import type { OAuthRequests } from '../transports/http/oauthRequests.js';
+import type { OAuthRequests } from './requests.js';
 import type { AuthServer } from './formats.js';
 
 /** What an MCP server says about signing in to it. */

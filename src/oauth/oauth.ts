@@ -1,6 +1,6 @@
 import type { AuthProvider } from '@modelcontextprotocol/client';
 import { McpClientError } from '../model/errors.js';
-import { STORED_OAUTH, type StoredOAuth } from '../transports/http/storedOAuth.js';
+import { STORED_OAUTH, type StoredOAuth } from './storedOAuth.js';
 import { toSettings, type OAuthOptions } from './options.js';
 
 /**
@@ -23,8 +23,10 @@ export function oauth(options: OAuthOptions): AuthProvider {
   const refuse = () =>
     Promise.reject(new McpClientError('config', 'oauth() works only in a connection of rxmcp.'));
   const stored: StoredOAuth = {
-    credentials: async (url) => new (await import('./account.js')).Account(settings, url),
-    async signInId(url) {
+    key: settings.key,
+    credentials: async ({ serverUrl }) =>
+      new (await import('./account.js')).Account(settings, serverUrl),
+    async signInId({ serverUrl: url }) {
       const { Records } = await import('./records.js');
       return (await new Records(settings, url, { warn: () => undefined }).grant())?.signInId;
     },

@@ -3,7 +3,7 @@ import { messageOf } from '../model/errors.js';
 import { createKeyedMutex, type KeyedMutex } from '../storage/keyedMutex.js';
 import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
 import type { KeyValueStorage, StorageOptions, StoredFormat } from '../model/storage.js';
-import { Outage } from '../transports/http/credentials.js';
+import { Outage } from './credentials.js';
 import type { LinkHost } from '../transports/link.js';
 import { GRANT, SIGN_IN, STATES, type Grant, type OpenSignIn } from './formats.js';
 

@@ -1,11 +1,11 @@
 import { computeScopeUnion, isStrictScopeSuperset } from '@modelcontextprotocol/client';
-import type { Challenge } from '../transports/http/credentials.js';
+import type { Challenge } from './credentials.js';
 import { isLive, openSignIn, withOfflineAccess } from './authorizationCode.js';
 import { clientFor, type SignInPlan } from './clients.js';
 import { checkIssuer, discover, issuerOf, type Discovery } from './discover.js';
 import type { OpenSignIn, Registration } from './formats.js';
 import { refresh, saveRefreshed, type RefreshOutcome } from './refresh.js';
-import type { SignInRequest } from './signInRequest.js';
+import type { BeginRequest } from '../model/signIn.js';
 import type { Turn } from './turn.js';
 
 const MAX_OPEN_SIGN_INS = 8;
@@ -85,25 +85,25 @@ export async function renew(challenge: Challenge, turn: Turn): Promise<OpenSignI
 
 /** Answers a request of `signIn`. */
 export async function beginOnRequest(
-  request: SignInRequest,
+  request: BeginRequest,
   turn: Turn,
-): Promise<OpenSignIn | 'not needed'> {
+): Promise<OpenSignIn | undefined> {
   const { settings, records, requests } = turn;
   const grant = await records.grant();
   const signIns = await records.signIns();
   const open = signIns.find((signIn) => isLive(signIn) && fits(signIn, undefined, turn));
   const wanted = request.refused || open !== undefined;
-  if (grant && !wanted) return 'not needed';
+  if (grant && !wanted) return undefined;
 
   const { server, defaultScope }: Discovery = open ?? (await findServer(turn));
   // A server may list its tools to anyone, and ask for a token only when one is called.
   if (!wanted && !server.metadata && !server.resource) {
     requests.throwIfFailed();
-    return 'not needed';
+    return undefined;
   }
   const plan = {
     server,
-    redirectUrl: await request.listen(settings.redirectUrl),
+    redirectUrl: (await request.listen?.(settings.redirectUrl)) ?? settings.redirectUrl,
     scope: computeScopeUnion(settings.scope, grant?.scope, open?.scope) ?? defaultScope,
     refusedGrant: open?.refusedGrant,
   };

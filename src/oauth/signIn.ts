@@ -4,7 +4,6 @@ import {
   firstValueFrom,
   fromEvent,
   ignoreElements,
-  isObservable,
   map,
   merge,
   NEVER,
@@ -15,10 +14,8 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
-import { asyncTwins } from '../model/asyncTwins.js';
-import { closedError, hasCode, McpClientError, messageOf } from '../model/errors.js';
+import { closedError, McpClientError, messageOf } from '../model/errors.js';
 import type { McpConnection, SyncConnection } from '../index.js';
-import { SignInRequest } from './signInRequest.js';
 
 /** The options of {@link signIn}. */
 export interface SignInOptions {
@@ -28,52 +25,22 @@ export interface SignInOptions {
   readonly signal?: AbortSignal;
 }
 
-type Connection = McpConnection | SyncConnection;
-
-const settled = (command: Observable<void> | Promise<void>) =>
-  isObservable(command) ? firstValueFrom(command, { defaultValue: undefined }) : command;
-
-/** Errors when the connection's client closes, which is when its streams complete. */
-function closing(connection: Connection): Observable<never> {
-  const { roots$ = NEVER } = asyncTwins.get(connection) ?? (connection as McpConnection);
-  return roots$.pipe(ignoreElements(), throwIfEmpty(closedError));
-}
-
-/** Connects anew, and tells whether the server wants a sign-in. */
-function isRefused(connection: Connection): Promise<boolean> {
-  return settled(connection.reconnect()).then(
-    () => false,
-    (error: unknown) => {
-      if (hasCode(error, 'unauthorized')) return true;
-      throw error;
-    },
-  );
-}
-
-/** Has the connection's provider begin a sign-in. */
-async function begin(connection: Connection, request: SignInRequest) {
-  try {
-    await settled(connection.finishAuth(request));
-  } catch (error) {
-    if (request.received && !request.answer) throw error;
-  }
-  if (request.answer) return request.answer;
-  const text = `signIn() needs oauth() as the authProvider of connection "${connection.name}".`;
-  throw new McpClientError('config', text, { connection: connection.name });
-}
-
 /**
  * Signs the user of a desktop program in: listens on a loopback port, has the sign-in page opened,
  * and resolves once the connection is ready. If no sign-in is needed, nothing is opened. Node only.
  *
- * @param connection - `connection(name)` of either facade. Its `authProvider` is from {@link oauth},
+ * @param handle - `connection(name)` of either facade. Its `authProvider` is from {@link oauth},
  * with a `redirectUrl` on this machine.
  * @example
  * ```ts
  * await signIn(mcp.connection('drive'), { open: (url) => console.log(`Sign in at ${url}`) });
  * ```
  */
-export async function signIn(connection: Connection, options: SignInOptions): Promise<void> {
+export async function signIn(
+  handle: McpConnection | SyncConnection,
+  options: SignInOptions,
+): Promise<void> {
+  const connection = 'async' in handle ? handle.async : handle;
   const { open, signal } = Object(options) as Partial<SignInOptions>;
   if (typeof open !== 'function')
     throw new McpClientError('config', 'signIn() needs `open`, a function that shows a URL.');
@@ -91,7 +58,7 @@ export async function signIn(connection: Connection, options: SignInOptions): Pr
     // Any program or page can reach the port, and must not be able to end the sign-in.
     if (query.get('state') !== state) return { status: 400, text: 'This is not the open sign-in.' };
     try {
-      await (finishing ??= settled(connection.finishAuth(query)));
+      await (finishing ??= firstValueFrom(connection.finishAuth(query)));
       finished$.next();
       return { status: 200, text: 'You are signed in. You can close this page.' };
     } catch (error) {
@@ -105,15 +72,14 @@ export async function signIn(connection: Connection, options: SignInOptions): Pr
   const listen = async (redirectUrl: string) =>
     ended ? failAsAborted() : (await (listening = listenAt(redirectUrl, onCallback))).url;
 
-  const signedIn$ = defer(async () =>
-    begin(connection, new SignInRequest(await isRefused(connection), listen)),
-  ).pipe(
+  const signedIn$ = connection.beginAuth({ listen }).pipe(
     switchMap((begun) => {
-      if (begun === 'not needed') return of(undefined);
+      if (!begun) return of(undefined);
       state = begun.state;
       return merge(
         finished$,
-        closing(connection),
+        // A connection's streams complete when its client closes.
+        connection.roots$.pipe(ignoreElements(), throwIfEmpty(closedError)),
         defer(async () => await open(begun.authorizationUrl)).pipe(ignoreElements()),
         timer(new Date(begun.expiresAt)).pipe(map(() => fail('timeout', 'took over ten minutes'))),
       );

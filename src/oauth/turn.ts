@@ -1,4 +1,4 @@
-import type { OAuthRequests } from '../transports/http/oauthRequests.js';
+import type { OAuthRequests } from './requests.js';
 import type { LinkHost } from '../transports/link.js';
 import type { Grant } from './formats.js';
 import type { Settings } from './options.js';

@@ -21,6 +21,8 @@ export interface SessionSettings {
   readonly trace?: (message: TracedMessage) => void;
   /** Whether there is a handler for sampling or elicitation. */
   readonly takesQuestions: boolean;
+  /** See {@link SignInTarget.hasOwnUrl}. */
+  readonly hasOwnUrl: () => boolean;
   /** Told of each link that is being closed, so that the client's `close()` can wait for it. */
   readonly onClosing: (closing: Promise<unknown>) => void;
 }

@@ -49,7 +49,7 @@ export async function wireConnector(
     sdk: given.takesQuestions ? await loadSdk() : undefined,
     newTracer: tracing && (() => new tracing.Tracer()),
   };
-  const { link, fallback, auth } = await routeTo(address, secrets);
+  const { link, fallback, auth } = await routeTo(address, given);
   let legacyEvidence = 0;
   /** Set for a server that hung after the probe, for its next attempt. */
   let hungOnProbe = false;
@@ -116,6 +116,7 @@ export async function wireConnector(
   return {
     open,
     auth: auth && {
+      begin: (request, host) => defer(() => auth.begin(request, linkHost(host))),
       finish: (callback, host) => defer(() => auth.finish(callback, linkHost(host))),
       signOut: (host) => defer(() => auth.signOut(linkHost(host))),
       mayProceed: () => defer(() => auth.mayProceed()),

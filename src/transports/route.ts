@@ -1,8 +1,10 @@
 import { platform } from '#platform';
 import type { Secrets } from '../model/secrets.js';
+import type { SignInTarget } from '../model/signIn.js';
 import { unescapeBytes } from '../data/values.js';
 import type { Address, HeaderSource } from './address.js';
 import { customLink } from './customLink.js';
+import type { SignInSteps } from './http/auth.js';
 import type { HttpClient } from './http/client.js';
 import { Cookies } from './http/cookies.js';
 import { Endpoint } from './http/endpoint.js';
@@ -21,11 +23,15 @@ export interface Route {
   /** For when the server turns the first link down. */
   readonly fallback?: LinkFactory;
   /** Present where there is an `authProvider`. */
-  readonly auth?: {
-    finish(callback: URLSearchParams | string, host: LinkHost): Promise<void>;
-    signOut(host: LinkHost): Promise<void>;
-    mayProceed(): Promise<boolean>;
-  };
+  readonly auth?: SignInSteps;
+}
+
+/** What a route needs to know of its connection. */
+export interface RouteSettings extends Pick<SignInTarget, 'hasOwnUrl'> {
+  readonly name: string;
+  readonly secrets: Secrets;
+  /** Told of work that the client's `close()` has to wait for. */
+  readonly onClosing: (closing: Promise<unknown>) => void;
 }
 
 /** Moves a URL's user and password into a header, since neither undici nor `fetch` takes them in a URL. */
@@ -41,52 +47,51 @@ function withBasicAuth(url: URL, headers: HeaderSource | undefined, secrets: Sec
   })) satisfies HeaderSource;
 }
 
-async function remoteRoute(url: URL, address: Address, secrets: Secrets): Promise<Route> {
+async function remoteRoute(url: URL, address: Address, settings: RouteSettings): Promise<Route> {
   const { type, authProvider, fetch } = address;
-  const headers = withBasicAuth(url, address.headers, secrets);
+  const headers = withBasicAuth(url, address.headers, settings.secrets);
   if (url.protocol.startsWith('ws'))
     return { link: (host) => webSocketLink(url, headers, address, host) };
 
-  const oauth = authProvider && (await import('./http/authorizer.js'));
-  const authorizer = authProvider && oauth && new oauth.Authorizer(authProvider, url);
+  const httpClient = async (host: LinkHost): Promise<HttpClient> =>
+    fetch ? fetchClient(fetch) : platform.httpClient(address, host);
+  const { name: connection, hasOwnUrl, onClosing: onWork } = settings;
+  const setup = { connection, serverUrl: url, hasOwnUrl, address, httpClient, onWork };
+  const authorizer =
+    authProvider && new (await import('../oauth/authorizer.js')).Authorizer(authProvider, setup);
   const { cookies: keepsCookies = typeof headers !== 'function' } = address;
   const cookies = keepsCookies && platform.cookieJar ? new Cookies(platform.cookieJar) : undefined;
   const remote = { url, headers, authorizer, cookies };
 
-  const httpClient = async (host: LinkHost): Promise<HttpClient> => {
-    const client = fetch ? fetchClient(fetch) : await platform.httpClient(address, host);
-    if (!authProvider || !('dpop' in authProvider) || !authProvider.dpop) return client;
-    return (await import('./http/dpopClient.js')).dpopClient(client, authProvider);
-  };
   const endpoint = async (host: LinkHost) => {
     authorizer?.reset();
-    return new Endpoint(remote, await httpClient(host), host);
+    const client = await httpClient(host);
+    return new Endpoint(remote, authorizer?.withProofs(client) ?? client, host);
   };
   const http: LinkFactory = async (host) => new StreamableLink(await endpoint(host));
   const sse: LinkFactory = async (host) => new SseLink(await endpoint(host));
   /** The cookies may be the last account's. */
-  const changeAccount = async (host: LinkHost, step: (client: HttpClient) => Promise<void>) => {
-    const client = await httpClient(host);
-    await step(client).finally(() => client.close());
+  const forgetCookies = <T>(outcome: T) => {
     cookies?.clear();
+    return outcome;
   };
 
   return {
     link: type === 'sse' ? sse : http,
     fallback: type === undefined ? sse : undefined,
     auth: authorizer && {
-      finish: (callback, host) =>
-        changeAccount(host, (client) => authorizer.finish(callback, client.fetch, host)),
-      signOut: (host) => changeAccount(host, (client) => authorizer.signOut(client.fetch, host)),
+      begin: (request, host) => authorizer.begin(request, host),
+      finish: (callback, host) => authorizer.finish(callback, host).then(forgetCookies),
+      signOut: (host) => authorizer.signOut(host).then(forgetCookies),
       mayProceed: () => authorizer.mayProceed(),
     },
   };
 }
 
 /** Picks the transport for a connection's config. */
-export async function routeTo(address: Address, secrets: Secrets): Promise<Route> {
+export async function routeTo(address: Address, settings: RouteSettings): Promise<Route> {
   const { command = '', url, transport } = address;
-  if (url !== undefined) return remoteRoute(new URL(url), address, secrets);
+  if (url !== undefined) return remoteRoute(new URL(url), address, settings);
   if (transport) return { link: (host) => customLink(transport(), host) };
   return {
     link: (host) => {

@@ -4,7 +4,7 @@ import { Fault } from '../../model/fault.js';
 import { after } from '../../rx/time.js';
 import type { HeaderSource } from '../address.js';
 import type { LinkHost, SendExtras } from '../link.js';
-import type { Authorizer } from './authorizer.js';
+import type { RequestAuth } from './auth.js';
 import { skim, Withheld, type HttpClient, type HttpRequest, type HttpResponse } from './client.js';
 import type { Cookies } from './cookies.js';
 import { headersFor, shownUrl } from './headers.js';
@@ -47,7 +47,7 @@ function safeRedirect(response: HttpResponse, from: URL, method: string): URL | 
 export interface Remote {
   readonly url: URL;
   readonly headers: HeaderSource | undefined;
-  readonly authorizer: Authorizer | undefined;
+  readonly authorizer: RequestAuth | undefined;
   readonly cookies: Cookies | undefined;
 }
 
@@ -75,11 +75,14 @@ export class Endpoint {
       onWaiting?.(false);
       const own = this.#fixed ?? (remote.headers && (await this.#ownHeaders(scope, extras)));
       const token = authorizer && (await authorizer.token(host));
-      if (authorizer) this.#noteSignIn(authorizer.signInId);
+      if (token) this.#noteSignIn(token.signInId);
+      const proof = token?.headers && (await token.headers(method, url));
       if (tries > 0 || authorizer || own !== this.#fixed) confirm?.();
       const headers = { ...own, ...request.headers };
-      if (token) host.secrets.note('token', token, extras.caller?.life ?? scope);
-      if (token) headers.authorization = `Bearer ${token}`;
+      if (token?.value) {
+        host.secrets.note('token', token.value, extras.caller?.life ?? scope);
+        Object.assign(headers, proof ?? { authorization: `Bearer ${token.value}` });
+      }
       const cookie = cookies?.headerFor(url, own?.cookie);
       if (cookie) headers.cookie = cookie;
 
@@ -104,9 +107,9 @@ export class Endpoint {
       const mayRecover = method !== 'DELETE' && !recovered.includes(status);
       // Only a new cookie can make the same URL answer differently.
       if (redirect && (setCookies?.length || !visited.includes(redirect.href))) url = redirect;
-      else if (mayRecover && authorizer && (status === 401 || status === 403)) {
+      else if (mayRecover && token && (status === 401 || status === 403)) {
         recovered.push(status);
-        const recovery = authorizer.recover(response, token, client.fetch, host);
+        const recovery = authorizer.recover(response, token, host);
         recovery.catch(() => skim(response));
         if (!(await recovery)) return response;
       } else if (!mayRecover || status !== 429) return response;

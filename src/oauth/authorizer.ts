@@ -4,12 +4,15 @@ import {
   type FetchLike,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
-import { McpClientError, messageOf } from '../../model/errors.js';
-import type { LinkHost } from '../link.js';
-import type { HttpResponse } from './client.js';
+import { McpClientError, messageOf } from '../model/errors.js';
+import type { LinkHost } from '../transports/link.js';
+import type { BeginRequest, SignInPage, SignInTarget } from '../model/signIn.js';
+import type { AuthSetup, RequestAuth, SignInSteps, Token } from '../transports/http/auth.js';
+import type { HttpClient, HttpResponse } from '../transports/http/client.js';
 import { NoOAuth, Outage, SignInNeeded } from './credentials.js';
 import type { Challenge, Credentials } from './credentials.js';
-import { OAuthFlow } from './oauthFlow.js';
+import { dpopClient } from './dpopClient.js';
+import { SdkProvider } from './sdkProvider.js';
 import { storedOAuth } from './storedOAuth.js';
 
 type Provider = OAuthClientProvider | AuthProvider;
@@ -19,15 +22,19 @@ function isOAuth(provider: Provider): provider is OAuthClientProvider {
   return 'tokens' in provider;
 }
 
-async function credentialsOf(provider: Provider, serverUrl: URL): Promise<Credentials> {
+async function credentialsOf(provider: Provider, target: SignInTarget): Promise<Credentials> {
+  const { serverUrl } = target;
   const stored = storedOAuth(provider);
-  if (stored) return stored.credentials(serverUrl);
-  if (isOAuth(provider)) return new OAuthFlow(provider, serverUrl);
+  if (stored) return stored.credentials(target);
+  if (isOAuth(provider)) return new SdkProvider(provider, serverUrl);
   const renew: Credentials['renew'] = async ({ response, usedToken }, fetchFn) => {
     if ((await provider.token()) !== usedToken) return;
     await provider.onUnauthorized?.({ response, serverUrl, fetchFn });
   };
-  return { token: () => provider.token(), renew: provider.onUnauthorized && renew };
+  return {
+    token: async () => ({ value: await provider.token() }),
+    renew: provider.onUnauthorized && renew,
+  };
 }
 
 /** Reads a 401 or a 403. Gives nothing for a 403 that no token can mend. */
@@ -69,9 +76,7 @@ function toFault(cause: unknown, host: LinkHost, ends: boolean): McpClientError 
 }
 
 /** Gets one connection's tokens from its `authProvider`. It outlives sessions, as a sign-in does. */
-export class Authorizer {
-  /** The sign-in that the latest token is from, where that is known. */
-  signInId: string | undefined;
+export class Authorizer implements RequestAuth, SignInSteps {
   readonly #credentials: Promise<Credentials>;
   /** The renewals under way, by what was refused, so that requests with the same need share one. */
   #renewals = new Map<string, Promise<void>>();
@@ -83,9 +88,9 @@ export class Authorizer {
 
   constructor(
     readonly provider: Provider,
-    serverUrl: URL,
+    private readonly setup: AuthSetup,
   ) {
-    this.#credentials = credentialsOf(provider, serverUrl);
+    this.#credentials = credentialsOf(provider, setup);
     this.#credentials.catch(() => undefined);
   }
 
@@ -95,35 +100,33 @@ export class Authorizer {
     this.#lastRenewal = Promise.resolve();
   }
 
-  /** The bearer token of the moment. */
-  async token(host: LinkHost): Promise<string | undefined> {
+  async token(host: LinkHost): Promise<Token> {
     try {
       const credentials = await this.#credentials;
       const token = await credentials.token(host);
-      this.signInId = credentials.signInId;
-      if (token) host.secrets.note('token', token);
+      if (token.value) host.secrets.note('token', token.value);
       return token;
     } catch (error) {
       throw toFault(error, host, true);
     }
   }
 
-  /** Answers a 401, or a 403 that asks for more scope. Resolves to whether the request is worth repeating. */
   async recover(
     refusal: HttpResponse,
-    usedToken: string | undefined,
-    fetchFn: FetchLike,
+    { value: usedToken }: Token,
     host: LinkHost,
   ): Promise<boolean> {
     const challenge = challengeOf(refusal, usedToken);
     const credentials = await this.#credentials;
     const renew = credentials.renew?.bind(credentials);
     if (!challenge || !renew || (challenge.stepUp && !isOAuth(this.provider))) return false;
-    const token = await this.token(host);
+    const { value: token } = await this.token(host);
     if (token && token !== usedToken && !challenge.stepUp) return true;
 
     try {
-      await this.#renewOnce(challenge, () => renew(challenge, fetchFn, host));
+      await this.#renewOnce(challenge, () =>
+        this.#withFetch(host, (fetchFn) => renew(challenge, fetchFn, host)),
+      );
       return true;
     } catch (error) {
       if (error instanceof NoOAuth) return false;
@@ -131,36 +134,59 @@ export class Authorizer {
     }
   }
 
-  /** Whether a connection that waits for a sign-in should try again. It asks only the storage, and never rejects. */
   mayProceed(): Promise<boolean> {
     return this.#credentials.then((each) => each.mayProceed?.() ?? false).catch(() => false);
   }
 
-  /** Exchanges the code of an interactive flow for tokens. A bad callback leaves the session alone. */
-  async finish(
-    callback: URLSearchParams | string,
-    fetchFn: FetchLike,
+  begin(request: BeginRequest, host: LinkHost): Promise<SignInPage | undefined> {
+    return this.#step(host, async (credentials, fetchFn) => {
+      if (!credentials.begin)
+        throw host.fault('config', 'needs oauth() as its authProvider to begin a sign-in.');
+      const begun = await credentials.begin(request, fetchFn, host);
+      if (!begun) return undefined;
+      const { authorizationUrl, state, expiresAt } = begun;
+      return { authorizationUrl, state, expiresAt };
+    });
+  }
+
+  finish(callback: URLSearchParams | string, host: LinkHost): Promise<void> {
+    return this.#step(host, (credentials, fetchFn) => {
+      if (!credentials.finish) throw new Error('its authProvider does not run OAuth');
+      return credentials.finish(callback, fetchFn, host);
+    });
+  }
+
+  signOut(host: LinkHost): Promise<boolean> {
+    return this.#step(host, (credentials, fetchFn) => {
+      const text = 'cannot sign out, because its authProvider is not from oauth().';
+      if (!credentials.signOut) throw host.fault('config', text);
+      return credentials.signOut(fetchFn, host);
+    });
+  }
+
+  /** A client whose requests carry the DPoP proofs of an application's own provider, if that makes any. */
+  withProofs(client: HttpClient): HttpClient {
+    const { provider } = this;
+    return isOAuth(provider) && provider.dpop ? dpopClient(client, provider) : client;
+  }
+
+  /** Runs a step that the application asked for. Its failure leaves the session alone. */
+  async #step<T>(
     host: LinkHost,
-  ): Promise<void> {
+    step: (credentials: Credentials, fetchFn: FetchLike) => Promise<T>,
+  ): Promise<T> {
     try {
       const credentials = await this.#credentials;
-      if (!credentials.finish) throw new Error('its authProvider does not run OAuth');
-      await credentials.finish(callback, fetchFn, host);
+      return await this.#withFetch(host, (fetchFn) => step(credentials, fetchFn));
     } catch (error) {
       throw toFault(error, host, false);
     }
   }
 
-  /** Forgets the tokens and the open sign-ins of `oauth()`, and revokes the tokens. */
-  async signOut(fetchFn: FetchLike, host: LinkHost): Promise<void> {
-    try {
-      const credentials = await this.#credentials;
-      const text = 'cannot sign out, because its authProvider is not from oauth().';
-      if (!credentials.signOut) throw host.fault('config', text);
-      await credentials.signOut(fetchFn, host);
-    } catch (error) {
-      throw toFault(error, host, false);
-    }
+  /** OAuth has an HTTP client of its own, so that the end of a session cuts no token request short. */
+  async #withFetch<T>(host: LinkHost, work: (fetchFn: FetchLike) => Promise<T>): Promise<T> {
+    const client = await this.setup.httpClient(host);
+    return work(client.fetch).finally(() => client.close());
   }
 
   #renewOnce({ stepUp, scope, usedToken }: Challenge, renew: () => Promise<void>): Promise<void> {

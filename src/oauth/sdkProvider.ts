@@ -6,9 +6,10 @@ import {
   type FetchLike,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
-import type { LinkHost } from '../link.js';
+import type { Token } from '../transports/http/auth.js';
+import type { LinkHost } from '../transports/link.js';
 import { SignInNeeded, type Challenge, type Credentials } from './credentials.js';
-import { OAuthRequests } from './oauthRequests.js';
+import { OAuthRequests } from './requests.js';
 
 type FlowOptions = Omit<Parameters<typeof auth>[1], 'serverUrl'>;
 
@@ -29,7 +30,7 @@ const isScopeRefusal = (error: unknown) =>
   error instanceof OAuthError && error.code === 'invalid_scope';
 
 /** Runs the SDK's OAuth flow on an application's own provider, which stores the tokens. */
-export class OAuthFlow implements Credentials {
+export class SdkProvider implements Credentials {
   #resourceMetadataUrl: URL | undefined;
   /** The scope of the last flow that ended in tokens. One that was refused is not asked for again. */
   #scope: string | undefined;
@@ -41,8 +42,8 @@ export class OAuthFlow implements Credentials {
     private readonly serverUrl: URL,
   ) {}
 
-  async token(): Promise<string | undefined> {
-    return (await this.provider.tokens())?.access_token;
+  async token(): Promise<Token> {
+    return { value: (await this.provider.tokens())?.access_token };
   }
 
   async renew(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void> {

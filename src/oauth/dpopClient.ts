@@ -1,6 +1,6 @@
 import { withDpopFromProvider, type OAuthClientProvider } from '@modelcontextprotocol/client';
-import type { HttpClient } from './client.js';
-import { fetchClient } from './fetchClient.js';
+import type { HttpClient } from '../transports/http/client.js';
+import { fetchClient } from '../transports/http/fetchClient.js';
 
 /** A client whose requests to the server carry a provider's DPoP proofs. */
 export function dpopClient(client: HttpClient, provider: OAuthClientProvider): HttpClient {

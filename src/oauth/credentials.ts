@@ -1,5 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import type { LinkHost } from '../link.js';
+import type { BeginRequest, SignInPage } from '../model/signIn.js';
+import type { Token } from '../transports/http/auth.js';
+import type { LinkHost } from '../transports/link.js';
 
 /** What a server asked for when it refused a request. */
 export interface Challenge {
@@ -15,15 +17,18 @@ export interface Challenge {
 
 /** One kind of `authProvider`, at one server. Its methods reject with plain errors. */
 export interface Credentials {
-  /** The sign-in that the latest token is from, where that is known. */
-  readonly signInId?: string;
-  token(host: LinkHost): Promise<string | undefined>;
+  token(host: LinkHost): Promise<Token>;
   /** Resolves once `token` has something new to try. Absent if it never will. */
   renew?(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void>;
+  begin?(
+    request: BeginRequest,
+    fetchFn: FetchLike,
+    host: LinkHost,
+  ): Promise<SignInPage | undefined>;
   finish?(callback: URLSearchParams | string, fetchFn: FetchLike, host: LinkHost): Promise<void>;
   /** Whether something has changed since the user was asked to sign in. */
   mayProceed?(): Promise<boolean>;
-  signOut?(fetchFn: FetchLike, host: LinkHost): Promise<void>;
+  signOut?(fetchFn: FetchLike, host: LinkHost): Promise<boolean>;
 }
 
 /** Something that tokens come from is down, and so has refused nothing. */

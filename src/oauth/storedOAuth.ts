@@ -1,3 +1,4 @@
+import type { SignInTarget } from '../model/signIn.js';
 import type { Credentials } from './credentials.js';
 
 /** Marks the providers that `oauth()` makes. */
@@ -5,9 +6,11 @@ export const STORED_OAUTH: unique symbol = Symbol.for('rxmcp.oauth');
 
 /** What a provider of `oauth()` has under that key. Its code loads when a connection first needs it. */
 export interface StoredOAuth {
-  credentials(serverUrl: URL): Promise<Credentials>;
+  /** Whose tokens it keeps. */
+  readonly key: string;
+  credentials(target: SignInTarget): Promise<Credentials>;
   /** Reads which sign-in holds at this moment. It loads nothing of the SDK. */
-  signInId(serverUrl: URL): Promise<string | undefined>;
+  signInId(target: SignInTarget): Promise<string | undefined>;
 }
 
 /** That part of a provider, if `oauth()` made it. */

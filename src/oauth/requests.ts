@@ -1,6 +1,6 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { McpClientError } from '../../model/errors.js';
-import type { LinkHost } from '../link.js';
+import { McpClientError } from '../model/errors.js';
+import type { LinkHost } from '../transports/link.js';
 import { Outage } from './credentials.js';
 
 const TIMEOUT_MS = 30_000;
