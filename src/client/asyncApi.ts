@@ -117,6 +117,8 @@ export interface McpConnection extends ToolCaller {
 /** The async facade: everything is an Observable. */
 export interface McpAsyncClient<Tools = unknown> extends ToolSource<Tools>, AsyncDisposable {
   readonly type: 'ASYNC';
+  /** How long a first list waits for slow servers: the option of this name, or its default. */
+  readonly startupWaitMs: number;
   /** All servers' tools before any filter, name or operator: the only way around policy. */
   readonly discoveredTools$: Observable<readonly McpTool[]>;
   /** One record for each call that has ended, in any view, refused ones included. It does not replay. */

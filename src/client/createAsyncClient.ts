@@ -67,6 +67,7 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
 
   return {
     type: 'ASYNC',
+    startupWaitMs: registry.startupWaitMs,
     ...toolSource(catalog),
     discoveredTools$: catalogs.discovered$,
     calls$: tracker.ended.asObservable(),
