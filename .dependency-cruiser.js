@@ -33,6 +33,7 @@ const LAYERS = {
   storage: ['index'],
   oauth: ['index', 'storage', 'transports'],
   search: ['index', 'forModels', 'client', 'call/onlyResult'],
+  content: ['index', 'client/checkOptions', 'client/syncSource'],
   server: ['index', 'forModels'],
   typegen: ['index', 'schema'],
   cli: ['index', 'forModels', 'config', 'storage', 'oauth', 'search', 'server', 'typegen'],

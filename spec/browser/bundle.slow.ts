@@ -13,6 +13,7 @@ describe('a Vite bundle', () => {
     'rxmcp/storage': '/dist/storage/',
     'rxmcp/oauth': '/dist/oauth/',
     'rxmcp/search': '/dist/search/',
+    'rxmcp/content': '/dist/content/',
     'rxmcp/testing': '/dist/testing/',
   };
 
