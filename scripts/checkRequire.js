@@ -2,16 +2,7 @@ import { readFileSync } from 'node:fs';
 import { packageOf } from './entries.js';
 
 /** The dependencies that are CommonJS and `require` modules of Node. */
-const NEED_REQUIRE = [
-  'cross-spawn',
-  'dotenv',
-  'https-proxy-agent',
-  'proper-lockfile',
-  'undici',
-  'write-file-atomic',
-  'ws',
-  'yaml',
-];
+const NEED_REQUIRE = ['cross-spawn', 'dotenv', 'https-proxy-agent', 'undici', 'ws', 'yaml'];
 
 const CHECK = 'requireCheck.js';
 const WRAPPER = '\0load/';

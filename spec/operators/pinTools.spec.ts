@@ -37,6 +37,7 @@ const slow = (values: Map<string, string>, more = {}) => ({
   get: (key) => turn().then(() => values.get(key)),
   set: (key, value) => turn().then(() => values.set(key, value)),
   delete: (key) => values.delete(key),
+  lock: createKeyedMutex(),
   ...more,
 });
 
@@ -228,7 +229,7 @@ describe('pinTools', () => {
 
   it('loses no pin when replicas accept different tools at once', async () => {
     const values = pinned(read);
-    const storage = slow(values, { lock: createKeyedMutex() });
+    const storage = slow(values);
     const added = ['a', 'b', 'c', 'd'].map((name) => tool(name));
     const replica = (...tools) =>
       listedLater(pin(storage, { onChange: async () => true }), ...tools);
@@ -237,7 +238,7 @@ describe('pinTools', () => {
   });
 
   it('agrees on the first sight of a server between replicas', async () => {
-    const storage = slow(new Map(), { lock: createKeyedMutex() });
+    const storage = slow(new Map());
     const lists = [listedLater(pin(storage), read), listedLater(pin(storage), changed)];
     expect(await Promise.all(lists)).to.deep.equal(['read', '']);
   });
@@ -268,6 +269,7 @@ describe('pinTools', () => {
 
   it('refuses wrong options', () => {
     expect(() => pinTools({ storage: new Map(), key: '' })).to.throw('needs a key');
+    expect(() => pin(slow(new Map(), { lock: undefined }))).to.throw('singleProcess(storage)');
     expect(() => pinTools({ key: 'ann' })).to.throw('needs a storage');
     expect(() => pin(new Map(), { onChange: true })).to.throw('must be a function');
   });

@@ -86,7 +86,7 @@ describe('a server program', () => {
         project.write('server/entry.mjs', `export * from '${specifier}';`);
         const bundle = await esbuild('entry.mjs', 'out/entry.mjs', ...ESM);
         const loading = project.run('node', bundle);
-        if (!/config|storage/.test(specifier)) await loading;
+        if (!/config/.test(specifier)) await loading;
         else expect((await failure(loading)).message, specifier).to.include(banner()[0]);
       }
     });

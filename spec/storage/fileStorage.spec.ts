@@ -1,15 +1,30 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { fileStorage } from '../../src/storage/index.js';
 import { cleanUp, failure, scratchFile } from '../support/servers.js';
-import { itIsAStorage } from './contract.js';
+import { itFencesWrites, itIsAStorage, watched } from './contract.js';
 
 describe('fileStorage', () => {
   let folder;
   beforeEach(() => (folder = join(scratchFile('not'), 'yet made')));
   afterEach(cleanUp);
+
+  const onlyFile = () =>
+    join(
+      folder,
+      readdirSync(folder).find((name) => name.length === 64),
+    );
 
   itIsAStorage(() => [fileStorage(folder), fileStorage(pathToFileURL(folder))]);
 
@@ -31,7 +46,7 @@ describe('fileStorage', () => {
     const modes = [folder, ...readdirSync(folder).map((name) => join(folder, name))].map(
       (path) => statSync(path).mode & 0o777,
     );
-    expect(modes).to.eql([0o700, 0o600]);
+    expect(modes).to.eql([0o700, 0o600, 0o600]);
   });
 
   it('applies changes in the order of the calls', async () => {
@@ -42,8 +57,8 @@ describe('fileStorage', () => {
 
   it('lets one at a time take over a lock that has not been renewed', async () => {
     await fileStorage(folder).set('key', '');
-    const lock = join(folder, `${readdirSync(folder)[0]}.lock`);
-    mkdirSync(lock);
+    const lock = `${onlyFile()}.lock`;
+    mkdirSync(join(lock, 'dead holder'), { recursive: true });
     utimesSync(lock, 0, 0);
     let holders = 0;
     const hold = async (storage) => {
@@ -55,6 +70,33 @@ describe('fileStorage', () => {
     const storages = Array.from({ length: 6 }, () => fileStorage(folder));
     const seen = await Promise.all(storages.map((each) => each.lock('key', () => hold(each))));
     expect(seen).to.eql([1, 1, 1, 1, 1, 1]);
+  });
+
+  itFencesWrites(() => ({
+    twins: [fileStorage(folder), fileStorage(folder)],
+    expire: () => utimesSync(`${onlyFile()}.lock`, 0, 0),
+  }));
+
+  it('has git ignore its files, and no others', async () => {
+    const git = (...args) => execFileSync('git', args, { cwd: folder, encoding: 'utf8' });
+    await fileStorage(folder).set('key', 'token');
+    git('init', '-q');
+    expect(git('status', '--porcelain')).to.equal('');
+
+    writeFileSync(join(folder, '.gitignore'), 'build');
+    for (const name of ['build', 'notes']) writeFileSync(join(folder, name), '');
+    await fileStorage(folder).set('other', 'token');
+    expect(git('status', '--porcelain')).to.equal('?? .gitignore\n?? notes\n');
+  });
+
+  it('watches a folder that is deleted and made again', async () => {
+    const storage = fileStorage(folder);
+    const view = watched(storage, 'key');
+    for (const value of ['1', '2']) {
+      await fileStorage(folder).set('key', value);
+      await view.shows(value);
+      rmSync(folder, { recursive: true });
+    }
   });
 
   it('opens a folder of version 1', async () => {

@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { LOCK_EXPIRY_MS } from '../../src/storage/pollingLock.js';
@@ -57,6 +59,20 @@ describe('storage across processes', () => {
         expect(await next, kind).to.equal(true);
       }),
     ));
+
+  it('keeps the old file when the disk takes only part of the new one', async () => {
+    const folder = scratchFile('storage');
+    await (await open('files', folder)).set('key', 'old');
+    const script = `import { fileStorage } from './src/storage/index.ts';
+      const storage = fileStorage(process.argv[1]);
+      const set = () => storage.set('key', 'n'.repeat(4e6)).catch((error) => error.code);
+      console.log(await set(), await storage.lock('key', set));`;
+    const node = [process.execPath, '--import', 'tsx', '--input-type=module', '-e', script, folder];
+    const output = execFileSync('sh', ['-c', 'ulimit -f 2000; exec "$@"', 'sh', ...node]);
+    expect(String(output)).to.equal('EFBIG EFBIG\n');
+    expect(await (await open('files', folder)).get('key')).to.equal('old');
+    expect(readdirSync(folder)).to.have.length(2);
+  });
 
   it('shows a whole file to a reader during writes, and after a crash in one', async () => {
     const [folder, length] = [scratchFile('storage'), 8_000_000];

@@ -17,15 +17,18 @@ function killer(child) {
 export const redisServer = async () => `${await install('redis', 'redis-server')}/redis-server`;
 
 /** Starts a Redis on loopback that saves nothing, and gives its URL. */
-export async function startRedis() {
+export const startRedis = async () => (await runRedis()).url;
+
+/** As `startRedis`, on a port if one is given, and with a way to kill it. */
+export async function runRedis(port?: string, ...options: string[]) {
   const free = await listen(() => undefined);
   await free.close();
-  const { port } = new URL(free.url);
-  const args = ['--bind', '127.0.0.1', '--port', port, '--save', ''];
+  port ??= new URL(free.url).port;
+  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', ...options];
   const child = spawn(await redisServer(), args, { stdio: ['ignore', 'pipe', 'inherit'] });
-  killer(child);
+  const kill = killer(child);
   for await (const line of createInterface(child.stdout))
-    if (line.includes('Ready to accept')) return `redis://127.0.0.1:${port}`;
+    if (line.includes('Ready to accept')) return { url: `redis://127.0.0.1:${port}`, port, kill };
   throw new Error('redis-server did not start');
 }
 

@@ -7,7 +7,7 @@ import type { CommandLine } from './commandLine.js';
 import type { Io } from './terminal.js';
 
 /** The user's own folder. The code for it loads at the first use, which most runs never reach. */
-function userStorage({ env }: Io): Required<KeyValueStorage> {
+function userStorage({ env }: Io): KeyValueStorage {
   const open = async () => {
     const { fileStorage } = await import('../storage/index.js');
     const { default: envPaths } = await import('env-paths');

@@ -1,7 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { concatMap, lastValueFrom, map, of, throwError, timeout, type Observable } from 'rxjs';
+import { concatMap, map, of, throwError, timeout, type Observable } from 'rxjs';
 import { fromAnswer, type Answer } from '../rx/answer.js';
-import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
+import { decodeStored, encodeStored, lockOf, storageKey, writeStored } from '../model/storage.js';
 import type { StorageOptions, StoredFormat } from '../model/storage.js';
 import { isRecord } from '../data/values.js';
 
@@ -53,16 +53,12 @@ export function pinStore({ storage, key: owner }: StorageOptions, connection: st
   );
 
   const write = (pins: Pins) =>
-    ask(() => storage.set(key, encodeStored(FORMAT, { tools: [...pins.values()] }))).pipe(
-      map((outcome) => {
-        // Keyv reports a failure this way.
-        if (outcome === false) throw new Error('the storage refused to save them');
-        return pins;
-      }),
+    ask(() => writeStored(storage, key, encodeStored(FORMAT, { tools: [...pins.values()] }))).pipe(
+      map(() => pins),
     );
 
-  const locked = (work$: Observable<Pins>) =>
-    storage.lock ? ask(() => storage.lock!(key, () => lastValueFrom(work$))) : work$;
+  const lock = lockOf('pinTools', storage);
+  const locked = (work$: Observable<Pins>) => ask(() => lock(key, () => work$));
 
   const storedOr = (otherwise$: Observable<Pins>) =>
     stored$.pipe(concatMap((pins) => (pins ? of(pins) : otherwise$)));

@@ -2,7 +2,7 @@ import { concat, connect, defer, filter, finalize, ignoreElements, map } from 'r
 import { skipWhile, startWith, Subject, switchMap, takeUntil, type Observable } from 'rxjs';
 import type { Answer, Cancellation } from '../rx/answer.js';
 import { McpClientError } from '../model/errors.js';
-import { checkStorageOptions, type StorageOptions } from '../model/storage.js';
+import { checkStorageOptions, lockOf, type StorageOptions } from '../model/storage.js';
 import type { McpTool, ToolOperator } from '../model/tool.js';
 import { mapTools } from './mapTools.js';
 import { pinStore } from './pinStore.js';
@@ -85,6 +85,7 @@ function pinned(source: Observable<Tools>, options: PinToolsOptions): Observable
  */
 export function pinTools(options: PinToolsOptions): ToolOperator {
   checkStorageOptions('pinTools', options);
+  lockOf('pinTools', options.storage);
   if (options.onChange !== undefined && typeof options.onChange !== 'function') {
     throw new McpClientError('config', 'The onChange of pinTools must be a function.');
   }

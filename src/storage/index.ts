@@ -3,7 +3,9 @@
  *
  * @module rxmcp/storage
  */
-export type { KeyValueStorage } from '../model/storage.js';
+export type { KeyValueStorage, SharedStorage } from '../model/storage.js';
 export { fileStorage } from '#fileStorage';
-export { redisStorage, type RedisClient } from './redisStorage.js';
+export type { RedisClient } from './redisCommands.js';
+export { redisStorage } from './redisStorage.js';
+export { singleProcess } from './singleProcess.js';
 export { webStorage, type WebStorageArea } from './webStorage.js';
