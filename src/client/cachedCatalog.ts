@@ -55,9 +55,11 @@ function fingerprint({ config, spec, capabilities, clientInfo }: ClientSetup): s
   return bytesToHex(sha256(new Uint8Array(units.buffer)));
 }
 
-/** In an order that depends on the entry alone, the longest first. */
+const longestFirst = (a: string, b: string) => b.length - a.length || (a < b ? -1 : 1);
+
+/** In an order that depends on the entry alone. Those of the `secrets` option move no other's number. */
 const secretsOf = ({ secrets }: ClientSetup) =>
-  [...secrets.fixed].sort((a, b) => b.length - a.length || (a < b ? -1 : 1));
+  [secrets.fixed, secrets.declared].flatMap((forms) => [...forms].sort(longestFirst));
 
 /** A listing as it is stored, or nothing if it quotes a secret that the entry could not fill in again. */
 export function toCached(
@@ -65,8 +67,9 @@ export function toCached(
   listing: Listing,
   signInId: string | undefined,
 ): CachedCatalog | undefined {
-  const pieces = secretsOf(setup).reduce<(string | number)[]>(
-    (before, secret, index) =>
+  const numbered = [...secretsOf(setup).entries()].sort(([, a], [, b]) => longestFirst(a, b));
+  const pieces = numbered.reduce<(string | number)[]>(
+    (before, [index, secret]) =>
       before.flatMap((piece) =>
         typeof piece === 'number'
           ? piece
@@ -97,7 +100,9 @@ function isListing(value: unknown): value is Listing {
 
 /** The listing in a stored value: nothing if it is another entry's, and `damaged` if it cannot be read. */
 export function fromCached(setup: ClientSetup, cached: CachedCatalog) {
-  if (cached.entry !== fingerprint(setup)) return undefined;
+  // The same server lists the same tools, whether or not its entry named `secrets` at the time.
+  const undeclared = { ...setup, spec: { ...setup.spec, secrets: undefined } };
+  if (![setup, undeclared].some((it) => fingerprint(it) === cached.entry)) return undefined;
   const secrets = secretsOf(setup);
   const pieces = cached.listing.map((piece) =>
     typeof piece === 'number' ? secrets[piece] : piece,

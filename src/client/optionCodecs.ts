@@ -99,6 +99,7 @@ const settings: ChecksOf<ConnectionSettings> = {
   protocol: oneOf('auto', 'legacy', 'modern'),
   includeTools: listOf(text),
   excludeTools: listOf(text),
+  secrets: listOf(text),
 };
 
 const protocolOf = (url: unknown) =>

@@ -74,6 +74,8 @@ export interface ConnectionSettings extends SharedSettings {
   readonly includeTools?: readonly string[];
   /** Never discover the tools with these names. It wins over `includeTools`. */
   readonly excludeTools?: readonly string[];
+  /** Further values to mask in errors and events, such as a key in the URL's path or in `args`. */
+  readonly secrets?: readonly string[];
   /** Handlers for this connection alone, added to the client's. */
   readonly handlers?: readonly object[];
 }

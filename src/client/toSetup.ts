@@ -135,7 +135,7 @@ export function toSetup(
   const elicitation = handlers.responder('elicitation');
   const roots$ = rootsOf(spec);
   const fake = spec.fake as Fake | undefined;
-  const secrets = new Secrets(secretsIn(spec));
+  const secrets = new Secrets(secretsIn(spec), spec.secrets);
   const takesQuestions = (sampling ?? elicitation) !== undefined;
   const hasOwnUrl = () => allSetups().filter((each) => isSameSignIn(each.spec, spec)).length < 2;
   const settings = {

@@ -48,7 +48,7 @@ function editorVariable({ workspace }: Host, name: string): string | undefined {
 function input({ reading, inputs }: Host, id: string): string {
   const declared = (Array.isArray(inputs) ? inputs : []).filter(isFields);
   const value = own(reading.options.inputs, id) ?? declared.find((it) => it.id === id)?.default;
-  if (isScalar(value)) return String(value);
+  if (isScalar(value)) return reading.fill(id, String(value));
   throw new Mistake(
     `the input "${id}" has no value. Pass it in the inputs option, or with --input ${id}=VALUE.`,
   );
@@ -64,6 +64,7 @@ export function hostExpander(
   env: Fields = {},
   fromFile: Readonly<Record<string, string>> = {},
 ): (defining?: string) => Expand {
+  const { reading } = host;
   const once = resolveOnce();
   const syntax = host.dialect.placeholders;
   // Claude Code and Gemini CLI set these for the files that they load.
@@ -76,15 +77,19 @@ export function hostExpander(
 
   const variable = (name: string, defining?: string): string | undefined => {
     const value = name === defining ? undefined : own(env, name);
-    if (isScalar(value)) return once(name, () => expander(name)(String(value)));
-    return own(fromFile, name) ?? own(host.reading.env, name) ?? own(implied, name);
+    const found = isScalar(value)
+      ? once(name, () => expander(name)(String(value)))
+      : (own(fromFile, name) ?? own(reading.env, name));
+    return found === undefined ? own(implied, name) : reading.fill(name, found);
   };
+
+  const fileText = (folder: string, path: string) =>
+    reading.fill(basename(path), reading.readNamed(pathFrom(folder, path)).trim());
 
   const valueOf = (body: string, defining?: string): string | undefined => {
     if (body.startsWith('input:')) return input(host, body.slice('input:'.length));
     if (body.startsWith('file:')) {
-      const path = expander(defining)(body.slice('file:'.length));
-      return host.reading.readNamed(pathFrom(host.workspace, path)).trim();
+      return fileText(host.workspace, expander(defining)(body.slice('file:'.length)));
     }
     const builtIn = editorVariable(host, body);
     if (builtIn !== undefined) return builtIn;
@@ -97,7 +102,7 @@ export function hostExpander(
     const value = variable(name, defining);
     if (value !== undefined) return value;
     if (fallback === undefined) throw unset(name, ':-');
-    return expander(defining)(fallback);
+    return reading.fill(name, expander(defining)(fallback));
   };
 
   const bare = (whole: string, name: string, defining?: string): string => {
@@ -109,10 +114,10 @@ export function hostExpander(
   };
 
   const opencodeValue = (kind: string, name: string): string => {
-    if (kind === 'file') return host.reading.readNamed(pathFrom(host.file.folder, name)).trim();
-    const value = own(host.reading.env, name);
+    if (kind === 'file') return fileText(host.file.folder, name);
+    const value = own(reading.env, name);
     if (value === undefined) throw unset(name);
-    return value;
+    return reading.fill(name, value);
   };
 
   const expander =

@@ -3,6 +3,7 @@ import { McpClientError } from '../index.js';
 import { isFields, limitValues } from './data.js';
 import type { ConfigOptions, LoadedConfig, ParseOptions, Settings } from './options.js';
 import { Mistake, Reading } from './reading.js';
+import { withSecrets } from './secrets.js';
 import { readServerMap, serverPaths } from './serverMap.js';
 import { loadSource, parseSource, type Source } from './source.js';
 import { readSpring } from './spring/readSpring.js';
@@ -28,7 +29,10 @@ function finish(reading: Reading, source: Source | undefined): LoadedConfig {
   const settings = source && reading.attempt(source.label, () => interpret(reading, source));
   const { error, warnings } = reading;
   if (error) throw error;
-  return { connections: {}, ...settings, warnings };
+  const entries = Object.entries(settings?.connections ?? {}).map(
+    ([name, entry]) => [name, withSecrets(entry, reading.filledIn)] as const,
+  );
+  return { ...settings, connections: Object.fromEntries(entries), warnings };
 }
 
 /** The path of a config file, from what a caller may give. */

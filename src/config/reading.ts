@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { McpClientError } from '../index.js';
+import { shortestSecret } from '../model/secrets.js';
 import type { ConfigOptions } from './options.js';
 
 /** The most text of any one file. Claude Code keeps its history beside its servers. */
@@ -42,6 +43,8 @@ export class Reading {
   readonly env: NonNullable<ConfigOptions['env']>;
   /** Missing files are among them, since creating one changes the result. */
   readonly files = new Set<string>();
+  /** What placeholders have put in. Any of it may be a secret. */
+  readonly filledIn = new Set<string>();
   #mistakes = new Set<string>();
   #hasInvalidServer = false;
   readonly #warnings = new Set<string>();
@@ -72,6 +75,12 @@ export class Reading {
 
   warn(place: string, message: string): undefined {
     this.#warnings.add(`${place}: ${message}`);
+  }
+
+  /** Notes the value that a placeholder of this name puts in, and gives it back. */
+  fill(name: string, value: string): string {
+    if (value.trim().length >= shortestSecret(name)) this.filledIn.add(value.trim());
+    return value;
   }
 
   /** Runs a step, and notes its mistake at `place` so that the other steps still run. */

@@ -25,10 +25,12 @@ function headIn(text: string, secret: string): number {
   return Infinity;
 }
 
+/** Masking values as short as `1` or `info` would garble every message and protect nothing. */
+export const shortestSecret = (name: string): number => (SECRET_NAME.test(name) ? 4 : 8);
+
 /** The ways in which a server may quote a value: one line of it, without its scheme, or escaped. */
 function formsOf(name: string, value = ''): string[] {
-  // Masking values as short as `1` or `info` would garble every message and protect nothing.
-  const shortest = SECRET_NAME.test(name) ? 4 : 8;
+  const shortest = shortestSecret(name);
   if (value.length < shortest) return [];
   const forms = [value, value.trim().replace(/^(?:Bearer|Basic|DPoP) /i, '')].flatMap((form) => {
     const inQuery = new URLSearchParams({ v: form }).toString().slice(2);
@@ -48,15 +50,21 @@ interface PerRequest {
 export class Secrets {
   /** The forms of the values in the connection's config. */
   readonly fixed: readonly string[];
+  /** The forms of the values in its `secrets` option. */
+  readonly declared: readonly string[];
   /** All forms by their last characters, each with the number of values that have it. So masking is one pass, however many there are. */
   readonly #byEnd = new Map<number, Map<string, number>>();
   /** Made for the first value of a request, since most connections have none. */
   #perRequest: PerRequest | undefined;
 
-  /** Takes the values of the connection's config, by name. */
-  constructor(entries: readonly (readonly [string, string | undefined])[]) {
+  /** Takes the values of the connection's config, by name, and its `secrets` option. */
+  constructor(
+    entries: readonly (readonly [string, string | undefined])[],
+    declared: readonly string[] = [],
+  ) {
     this.fixed = entries.flatMap(([name, value]) => formsOf(name, value));
-    this.#index(this.fixed, 1);
+    this.declared = declared.flatMap((value) => formsOf('secret', value));
+    this.#index([...this.fixed, ...this.declared], 1);
   }
 
   /** Adds a value for good. */

@@ -83,13 +83,19 @@ export function springExpander(reading: Reading, layers: readonly Layer[]): Expa
     // The colon of a placeholder inside the name does not start the default.
     const colon = replacePlaceholders(body, (inner) => '_'.repeat(inner.length + 3)).indexOf(':');
     const name = expand(colon < 0 ? body : body.slice(0, colon));
-    const outer = fromEnvironment(reading, name) ?? own(system, name);
-    if (outer !== undefined) return outer;
+    const outer = fromEnvironment(reading, name);
+    if (outer !== undefined) return reading.fill(name, outer);
+    const folder = own(system, name);
+    if (folder !== undefined) return folder;
     values ??= new Map(layers.flat().map(({ path, value }) => [canonical(path), value]));
     const value = values.get(canonical(splitKey(name)));
-    if (value !== undefined) return once(name, () => expand(value));
+    if (value !== undefined)
+      return reading.fill(
+        name,
+        once(name, () => expand(value)),
+      );
     if (colon < 0) throw unset(body, ':');
-    return expand(body.slice(colon + 1));
+    return reading.fill(name, expand(body.slice(colon + 1)));
   };
   const expand: Expand = (text) => replacePlaceholders(text, valueOf, { escapes: true });
   return expand;
