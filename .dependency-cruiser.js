@@ -14,6 +14,7 @@ const LAYERS = {
   connection: ['transports/platform.node'],
   operators: ['schema', 'catalog/names'],
   handlers: [],
+  events: ['connection', 'transports/reopenDelay'],
   client: [
     'transports',
     'session',
@@ -22,6 +23,7 @@ const LAYERS = {
     'operators',
     'handlers',
     'catalog',
+    'events',
     'oauth/storedOAuth',
   ],
   pool: ['client'],

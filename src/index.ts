@@ -51,6 +51,7 @@ export type {
   LogEvent,
   McpEvent,
 } from './model/events.js';
+export type { EventType, ServerEvent, Skill, WatchEventsOptions } from './model/extensions.js';
 export { resultText } from './model/resultText.js';
 export type { BeginAuthOptions, SignInPage } from './model/signIn.js';
 export type { KeyValueStorage, StorageOptions } from './model/storage.js';

@@ -17,6 +17,7 @@ import type {
   LogEvent,
   McpEvent,
 } from '../model/events.js';
+import type { EventType, ServerEvent, Skill, WatchEventsOptions } from '../model/extensions.js';
 import type { BeginAuthOptions, SignInPage } from '../model/signIn.js';
 import type {
   CallOptions,
@@ -78,12 +79,23 @@ export interface McpConnection extends ToolCaller {
   readonly resourceTemplates$: Observable<readonly ResourceTemplateType[]>;
   /** Live while subscribed. Empty if the server has no prompts or is down. */
   readonly prompts$: Observable<readonly Prompt[]>;
+  /** Live while subscribed. Empty if the server has no skills or is down. `rxmcp/content` reads their files and checks them. */
+  readonly skills$: Observable<readonly Skill[]>;
+  /** Live while subscribed. Empty if the server has no events or is down. */
+  readonly eventTypes$: Observable<readonly EventType[]>;
   /** The roots that this server is given. */
   readonly roots$: Observable<readonly Root[]>;
   /** Reads a resource once. */
   readResource(uri: string, options?: RequestOptions): Observable<ReadResourceResult>;
-  /** Emits the contents now, after each update and after each reconnect. The last unsubscribe ends the subscription at the server. */
+  /** Emits the contents now, after each update and after each reconnect. The last unsubscribe ends the subscription at the server. It completes when the connection is removed. */
   watchResource(uri: string): Observable<ReadResourceResult>;
+  /**
+   * Emits the server's events of one type, each once, and a gap where some may have been missed. It
+   * resumes after a reconnect, and completes when the connection is removed.
+   *
+   * @experimental The extension `io.modelcontextprotocol/events` may still change.
+   */
+  watchEvents(type: string, args?: object, options?: WatchEventsOptions): Observable<ServerEvent>;
   /** Has the server fill in one of its prompts. */
   getPrompt(
     name: string,

@@ -51,6 +51,14 @@ export function connectionHandle(
       switchMap((server) => (server ? use(server) : whileRemoved$)),
       takeUntil(tracker.closed$),
     );
+  const untilRemoved = <T>(use: (server: Server) => Observable<T>) =>
+    server$.pipe(
+      switchMap((server) => {
+        const removed$ = present$.pipe(filter(() => registry.get(name) !== server));
+        return use(server).pipe(takeUntil(removed$));
+      }),
+      takeUntil(tracker.closed$),
+    );
   const listed = <T>(use: (server: Server) => Observable<T>) =>
     live((server) => (server.list(), use(server)));
   const list = <K extends ListKind>(kind: K) =>
@@ -81,9 +89,19 @@ export function connectionHandle(
     resources$: list('resources'),
     resourceTemplates$: list('resourceTemplates'),
     prompts$: list('prompts'),
+    skills$: list('skills'),
+    eventTypes$: list('events'),
     roots$: listed(({ connection }) => connection.roots.list$),
     readResource: (uri, options) => ask('resources/read', { uri }, options),
-    watchResource: (uri) => live(({ features }) => features.watch(uri)),
+    watchResource: (uri) => untilRemoved(({ features }) => features.watch(uri)),
+    watchEvents: (type, args, options) =>
+      untilRemoved(({ connection, features }) =>
+        defer(() => import('../events/watchEvents.js')).pipe(
+          switchMap(({ watchEvents }) =>
+            watchEvents(connection, features.sessions('a watch of events'), type, args, options),
+          ),
+        ),
+      ),
     getPrompt: (prompt, args, options) =>
       ask('prompts/get', { name: prompt, arguments: args }, options),
     complete: (params, options) => ask('completion/complete', params, options),

@@ -1,12 +1,11 @@
-import { lastValueFrom, NEVER, take, takeUntil } from 'rxjs';
-import { aborts } from '../rx/abortOn.js';
+import { lastValueFrom, take } from 'rxjs';
 import type { ClientStatus } from '../model/events.js';
 import { memoize } from '../data/memoize.js';
 import type { McpConnection } from './asyncApi.js';
 import { createAsyncClient } from './createAsyncClient.js';
 import type { ClientOptions } from './options.js';
 import type { McpSyncClient, SyncConnection } from './syncApi.js';
-import { current, syncCaller, syncSource } from './syncSource.js';
+import { current, follow, syncCaller, syncSource } from './syncSource.js';
 
 function syncConnection(connection: McpConnection): SyncConnection {
   return {
@@ -17,15 +16,14 @@ function syncConnection(connection: McpConnection): SyncConnection {
     resources: () => current(connection.resources$),
     resourceTemplates: () => current(connection.resourceTemplates$),
     prompts: () => current(connection.prompts$),
+    skills: () => current(connection.skills$),
+    eventTypes: () => current(connection.eventTypes$),
     roots: () => current(connection.roots$),
     readResource: (uri, options) => lastValueFrom(connection.readResource(uri, options)),
-    watchResource: async (uri, listener, { signal } = {}) => {
-      if (signal?.aborted) return;
-      await connection
-        .watchResource(uri)
-        .pipe(takeUntil(signal ? aborts(signal) : NEVER))
-        .forEach(listener);
-    },
+    watchResource: (uri, listener, options) =>
+      follow(connection.watchResource(uri), listener, options),
+    watchEvents: (type, args, listener, options) =>
+      follow(connection.watchEvents(type, args, options), listener, options),
     getPrompt: (name, args, options) => lastValueFrom(connection.getPrompt(name, args, options)),
     complete: (params, options) => lastValueFrom(connection.complete(params, options)),
     request: (method, params, options) =>

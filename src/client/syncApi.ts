@@ -11,6 +11,7 @@ import type {
   Root,
 } from '@modelcontextprotocol/client';
 import type { ClientStatus } from '../model/events.js';
+import type { EventType, ServerEvent, Skill, WatchEventsOptions } from '../model/extensions.js';
 import type { BeginAuthOptions, SignInPage } from '../model/signIn.js';
 import type {
   CallOptions,
@@ -71,15 +72,26 @@ export interface SyncConnection extends SyncToolCaller {
   resourceTemplates(): Promise<readonly ResourceTemplateType[]>;
   /** The present value of {@link McpConnection.prompts$}. */
   prompts(): Promise<readonly Prompt[]>;
+  /** The present value of {@link McpConnection.skills$}. */
+  skills(): Promise<readonly Skill[]>;
+  /** The present value of {@link McpConnection.eventTypes$}. */
+  eventTypes(): Promise<readonly EventType[]>;
   /** The present value of {@link McpConnection.roots$}. */
   roots(): Promise<readonly Root[]>;
   /** See {@link McpConnection.readResource}. */
   readResource(uri: string, options?: RequestOptions): Promise<ReadResourceResult>;
-  /** Calls `listener` with the contents, now and after each update. Resolves when `signal` aborts or the client closes. */
+  /** Calls `listener` with the contents, now and after each update. Resolves when `signal` aborts, the connection is removed or the client closes. */
   watchResource(
     uri: string,
     listener: (contents: ReadResourceResult) => void,
     options?: { readonly signal?: AbortSignal },
+  ): Promise<void>;
+  /** Calls `listener` with each value of {@link McpConnection.watchEvents}. It resolves as `watchResource` does. */
+  watchEvents(
+    type: string,
+    args: object | undefined,
+    listener: (event: ServerEvent) => void,
+    options?: WatchEventsOptions & { readonly signal?: AbortSignal },
   ): Promise<void>;
   /** See {@link McpConnection.getPrompt}. */
   getPrompt(

@@ -1,7 +1,9 @@
-import { firstValueFrom, lastValueFrom, tap, throwIfEmpty, type Observable } from 'rxjs';
+import { firstValueFrom, lastValueFrom, NEVER, takeUntil, tap, throwIfEmpty } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { onlyResult } from '../call/onlyResult.js';
-import { closedError } from '../model/errors.js';
+import { closedError, McpClientError } from '../model/errors.js';
 import { memoize, memoizeItems } from '../data/memoize.js';
+import { aborts } from '../rx/abortOn.js';
 import type { CallEvent, McpTool } from '../model/tool.js';
 import type { ToolCaller, ToolSource } from './asyncApi.js';
 import type { SyncCallOptions, SyncTool, SyncToolCaller, SyncToolSource } from './syncApi.js';
@@ -10,6 +12,18 @@ import type { SyncToolCallback, ToolCallback } from './toolCallbackApi.js';
 /** The present value of a state stream. */
 export const current = <T>(state$: Observable<T>) =>
   firstValueFrom(state$.pipe(throwIfEmpty(closedError)));
+
+/** Calls `listener` with each value of a watch, and resolves when it completes or the signal aborts. */
+export async function follow<T>(
+  watch$: Observable<T>,
+  listener: (value: T) => void,
+  { signal }: { readonly signal?: AbortSignal } = {},
+): Promise<void> {
+  if (typeof listener !== 'function')
+    throw new McpClientError('config', 'A watch on the sync facade needs a listener function.');
+  if (signal?.aborted) return;
+  await watch$.pipe(takeUntil(signal ? aborts(signal) : NEVER)).forEach(listener);
+}
 
 function awaitCall(
   name: string,

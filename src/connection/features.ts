@@ -32,7 +32,7 @@ import type { RequestOptions } from '../model/tool.js';
 import { sameData } from '../data/values.js';
 import { coalesce } from './coalesce.js';
 import type { Connection } from './connection.js';
-import { reuse, type List } from './fetchList.js';
+import { capabilityOf, reuse, type List } from './fetchList.js';
 import type { Lease } from './lease.js';
 import { liveList } from './liveList.js';
 import { request } from './request.js';
@@ -63,11 +63,9 @@ export class Features {
   /** A live list. It stays while the server reconnects or sleeps, and is empty while the server is down. */
   list<K extends ListKind>(kind: K): Observable<List<K>> {
     const { connection } = this;
-    const listed: ListKind = kind;
     return defer(() => {
       connection.wake();
-      const used = listed === 'resourceTemplates' ? 'resources' : listed;
-      connection.snapshot.lease?.noteUse(used);
+      connection.snapshot.lease?.noteUse(capabilityOf(kind));
       return concat(connection.lookForSignIn() ?? EMPTY, this.#states(kind));
     }).pipe(
       map(({ items }) => items),
@@ -141,9 +139,20 @@ export class Features {
     });
   }
 
+  /** The connection's sessions, with `undefined` between them. It stays awake meanwhile. */
+  sessions(what: string): Observable<Session | undefined> {
+    const { activity, snapshot$ } = this.connection;
+    // Like any request, it fails if the server is not there to begin with.
+    return request(this.connection, what, () => of(undefined)).pipe(
+      switchMap(() => snapshot$),
+      map(({ lease }) => lease?.session),
+      distinctUntilChanged(),
+      tap({ subscribe: () => activity.count(1), finalize: () => activity.count(-1) }),
+    );
+  }
+
   #watch(uri: string): Observable<ReadResourceResult> {
     const { connection } = this;
-    const { activity } = connection;
     const patiently = <T>() =>
       retry<T>({
         resetOnSuccess: true,
@@ -153,22 +162,15 @@ export class Features {
           return timer(Math.min(RESUBSCRIBE_MS * 2 ** (failures - 1), MAX_RESUBSCRIBE_MS));
         },
       });
-    const watchOn = (lease: Lease) =>
-      this.#needing(lease.session, 'resources', 'subscribe')
+    const watchOn = (session: Session) =>
+      this.#needing(session, 'resources', 'subscribe')
         .watch(uri)
         .pipe(
           patiently(),
           coalesce(() => this.ask('resources/read', { uri }).pipe(patiently())),
         );
-    const leases$ = connection.snapshot$.pipe(
-      map(({ lease }) => lease),
-      distinctUntilChanged(),
-    );
-    // Like any request, it fails if the server is not there to begin with.
-    return request(connection, `a watch of ${uri}`, () => of(undefined)).pipe(
-      switchMap(() => leases$),
-      switchMap((lease) => (lease ? watchOn(lease) : EMPTY)),
-      tap({ subscribe: () => activity.count(1), finalize: () => activity.count(-1) }),
+    return this.sessions(`a watch of ${uri}`).pipe(
+      switchMap((session) => (session ? watchOn(session) : EMPTY)),
     );
   }
 

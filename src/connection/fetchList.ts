@@ -1,7 +1,8 @@
 import { catchError, concat, defer, EMPTY, expand, ignoreElements, of } from 'rxjs';
 import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
 import { hasCode } from '../model/errors.js';
-import type { ListItems, ListKind, Page, Session } from '../model/session.js';
+import { EXTENSIONS } from '../model/extensions.js';
+import type { ListCapability, ListItems, ListKind, Page, Session } from '../model/session.js';
 import { sameData, sameItems } from '../data/values.js';
 
 /** Where an endless list is cut off. */
@@ -18,9 +19,24 @@ export interface ListContext {
   warn(message: string): void;
 }
 
+/** The capability whose changes concern a list. A skill's files are resources. */
+export function capabilityOf(kind: ListKind): ListCapability {
+  return kind === 'resourceTemplates' || kind === 'skills' ? 'resources' : kind;
+}
+
+/** Whether a session's server says that it has this list. */
+export function isOffered(
+  { initializeResult: { capabilities } }: Session,
+  kind: ListKind,
+): boolean {
+  if (kind === 'skills' || kind === 'events') return !!capabilities.extensions?.[EXTENSIONS[kind]];
+  return capabilities[kind === 'resourceTemplates' ? 'resources' : kind] !== undefined;
+}
+
 function keyOf(item: ListItems[ListKind], kind: ListKind): string {
   const { name, uri, uriTemplate } = item as { name: string; uri: string; uriTemplate: string };
-  return kind === 'resources' ? uri : kind === 'resourceTemplates' ? uriTemplate : name;
+  if (kind === 'resources' || kind === 'skills') return uri;
+  return kind === 'resourceTemplates' ? uriTemplate : name;
 }
 
 /** All pages of a list, as one. A cursor loop or an endless list ends it with the items seen so far. */

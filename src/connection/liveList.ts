@@ -21,7 +21,7 @@ import type { ListKind } from '../model/session.js';
 import { onDemand, together } from '../rx/standing.js';
 import { now } from '../rx/time.js';
 import { coalesce } from './coalesce.js';
-import { fetchList, type List, type ListContext } from './fetchList.js';
+import { capabilityOf, fetchList, isOffered, type List, type ListContext } from './fetchList.js';
 import type { Lease } from './lease.js';
 
 const MAX_RETRIES = 3;
@@ -41,17 +41,16 @@ export function liveList<K extends ListKind>(
   kind: K,
   context: ListContext,
 ): Observable<List<K> | undefined> {
-  const listed: ListKind = kind;
-  const capability = listed === 'resourceTemplates' ? 'resources' : listed;
-  const isTools = listed === 'tools';
-  const isOffered = session.initializeResult.capabilities[capability] !== undefined;
+  const capability = capabilityOf(kind);
+  const isTools = kind === 'tools';
+  const offered = isOffered(session, kind);
   const { changeGapMs } = session;
   let goodUntil = Infinity;
 
   const fetch = () =>
     defer(() => {
       goodUntil = now() + DEFAULT_TTL_MS;
-      return isOffered ? fetchList(session, kind, context) : of({ items: [], ttlMs: Infinity });
+      return offered ? fetchList(session, kind, context) : of({ items: [], ttlMs: Infinity });
     }).pipe(
       map(({ items, ttlMs = DEFAULT_TTL_MS }) => ((goodUntil = now() + ttlMs), items)),
       isTools ? freshness.covering() : identity,
@@ -73,7 +72,7 @@ export function liveList<K extends ListKind>(
   const announced$ = session.changes$.pipe(
     onDemand((changes$) =>
       changes$.pipe(
-        filter((changed) => isOffered && changed === capability),
+        filter((changed) => offered && changed === capability),
         tap(() => isTools && freshness.announced++),
         changeGapMs
           ? throttleTime(changeGapMs, asyncScheduler, { leading: true, trailing: true })

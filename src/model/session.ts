@@ -19,6 +19,7 @@ import type {
 import type { MonoTypeOperatorFunction, Observable, Subscription } from 'rxjs';
 import type { InContext } from './callRecord.js';
 import type { LogEvent } from './events.js';
+import type { EventBatch, EventRequest, EventType, Skill } from './extensions.js';
 import type { Fault } from './fault.js';
 import type { BeginRequest, SignInPage } from './signIn.js';
 import type { CallEvent, ToolContext } from './tool.js';
@@ -29,13 +30,15 @@ export interface ListItems {
   resources: Resource;
   resourceTemplates: ResourceTemplateType;
   prompts: Prompt;
+  skills: Skill;
+  events: EventType;
 }
 
 /** One of a server's lists. */
 export type ListKind = keyof ListItems;
 
 /** The server capability that covers a list and its change notifications. */
-export type ListCapability = 'tools' | 'resources' | 'prompts';
+export type ListCapability = 'tools' | 'resources' | 'prompts' | 'events';
 
 /** A part of a list, without its malformed items. */
 export interface Page<K extends ListKind> {
@@ -115,6 +118,8 @@ export interface Session {
   ): Observable<object>;
   /** Subscribes at the server. Emits when that is done, and whenever the resource may have changed. */
   watch(uri: string): Observable<unknown>;
+  /** One poll for events, or one stream of them. A fake has none. */
+  events?(request: EventRequest): Observable<EventBatch>;
   setLogLevel(level: LoggingLevel): Observable<unknown>;
   rootsChanged(): void;
 }

@@ -10,7 +10,8 @@ import { ReopenDelay } from '../transports/reopenDelay.js';
 import type { Channel, Fields } from './channel.js';
 import { ping } from './ping.js';
 
-const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
+/** Where a notification names, in `_meta`, the request whose stream it belongs to. */
+export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
 let lastId = 0;
 
 /** One `subscriptions/listen` stream: emits what the server agrees to send, and completes when the stream ends. */

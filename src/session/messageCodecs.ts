@@ -54,6 +54,17 @@ export const prompt = fields(
   { ...described, arguments: t.array(promptArgument) },
 );
 
+const skillFile = t.type({ uri: string, digest: string, size: number });
+export const skill = t.type({
+  uri: string,
+  frontmatter: t.type({ name: string, description: string }, 'an object'),
+  resources: t.union([t.array(skillFile), t.literal('dynamic')], 'a list of files, or "dynamic"'),
+});
+export const eventType = fields(
+  { name: string, delivery: t.array(string) },
+  { description: string, inputSchema: object, payloadSchema: object },
+);
+
 const contents = fields(
   { uri: string },
   { text: string, blob: string, mimeType: string, _meta: object },

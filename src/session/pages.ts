@@ -26,6 +26,8 @@ const LISTS: Record<ListKind, { method: string; codec: t.Mixed }> = {
   resources: { method: 'resources/list', codec: codecs.resource },
   resourceTemplates: { method: 'resources/templates/list', codec: codecs.resourceTemplate },
   prompts: { method: 'prompts/list', codec: codecs.prompt },
+  skills: { method: 'skills/list', codec: codecs.skill },
+  events: { method: 'events/list', codec: codecs.eventType },
 };
 
 function toolProblem({ rpc }: Channel, tool: Tool): string | undefined {
@@ -48,7 +50,9 @@ function keepValid<K extends ListKind>(channel: Channel, kind: K, items: readonl
     if (isTooDeep(raw)) return `it is nested more than ${MAX_DEPTH} levels deep`;
     const read = readAs<unknown>(LISTS[kind].codec, raw, onRepair);
     if (either.isLeft(read)) return read.left;
-    const problem = kind === 'tools' ? toolProblem(channel, read.right as Tool) : undefined;
+    // An event type has a name and an input schema, under a tool's rules.
+    const isToolLike = kind === 'tools' || kind === 'events';
+    const problem = isToolLike ? toolProblem(channel, read.right as Tool) : undefined;
     if (problem === undefined) valid.push(read.right as ListItems[K]);
     return problem;
   };

@@ -39,6 +39,11 @@ export class Rpc {
     return this.envelope !== undefined;
   }
 
+  /** An id that no other request of the session has. */
+  nextId(): number {
+    return ++this.#lastId;
+  }
+
   /** A cold request, which emits its result. Unsubscribing cancels it. */
   request(method: string, params?: Fields, extras = NO_EXTRAS, id?: RequestId): Observable<Fields> {
     const { tracer } = this;

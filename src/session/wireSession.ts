@@ -1,6 +1,6 @@
 import type { InitializeResult, LoggingLevel } from '@modelcontextprotocol/client';
 import { BehaviorSubject, catchError, defer, filter, map, of, race, retry, tap, timer } from 'rxjs';
-import { throwError, type Observable } from 'rxjs';
+import { switchMap, throwError, type Observable } from 'rxjs';
 import { hasCode, messageOf } from '../model/errors.js';
 import { lazily } from '../data/memoize.js';
 import type { Caller, Session } from '../model/session.js';
@@ -91,12 +91,18 @@ export function wireSession(
     announces: (list) =>
       rpc.isModern
         ? agreed.value?.[`${list}ListChanged`] === true
-        : capabilities[list]?.listChanged === true && (rpc.link.hearsNotifications ?? true),
+        : list !== 'events' &&
+          capabilities[list]?.listChanged === true &&
+          (rpc.link.hearsNotifications ?? true),
     checkOutput: (schema, value) => checkValue(schema, value, 'output'),
     page: (kind, cursor) => fetchPage(channel, kind, cursor),
     call: (call) => sendCall(channel, call),
     request: (method, params, caller) => request(channel, method, params, caller),
     watch: (uri) => watcher()(uri),
+    events: (asked) =>
+      defer(() => import('./events.js')).pipe(
+        switchMap(({ requestEvents }) => requestEvents(channel, asked)),
+      ),
     setLogLevel: (level) => setLogLevel(channel, level),
     // A modern server asks for the roots whenever it needs them.
     rootsChanged: () =>

@@ -21,12 +21,13 @@ import { checkValue } from '../schema/checkValue.js';
 import type { FakeServerOptions, Scripted } from './fakeOptions.js';
 import { runScript, type FakeCall } from './toolScript.js';
 
-type Entries<K extends ListCapability> = FakeServerOptions[K] extends Scripted<infer T> | undefined
+type Faked = Exclude<ListCapability, 'events'>;
+type Entries<K extends Faked> = FakeServerOptions[K] extends Scripted<infer T> | undefined
   ? ReadonlyMap<string, T>
   : never;
 
 /** A fake server's state, which its sessions share. Each stream replays. */
-export type FakeState = { readonly [K in ListCapability]?: Observable<Entries<K>> };
+export type FakeState = { readonly [K in Faked]?: Observable<Entries<K>> };
 
 /** One session with a fake. It ends when `lost$` errors. */
 export function fakeSession(
@@ -67,6 +68,8 @@ export function fakeSession(
     resources: listed(resources, (uri) => ({ uri, name: uri })),
     resourceTemplates: of({ items: [] }),
     prompts: listed(prompts, (prompt) => ({ name: prompt })),
+    skills: of({ items: [] }),
+    events: of({ items: [] }),
   };
 
   const requests: {

@@ -17,6 +17,8 @@ const NAME_PARAMS = new Map([
   ['tools/call', 'name'],
   ['prompts/get', 'name'],
   ['resources/read', 'uri'],
+  ['events/poll', 'name'],
+  ['events/stream', 'name'],
   ['tasks/get', 'taskId'],
   ['tasks/update', 'taskId'],
   ['tasks/cancel', 'taskId'],
