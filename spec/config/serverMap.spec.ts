@@ -206,12 +206,6 @@ describe('a server map', () => {
       }
     });
 
-    it('warn about a $NAME that looks meant as one', () => {
-      const warnings = (A) => parse({ servers: { a: { url, headers: { A } } } }).warnings;
-      expect(warnings('Bearer $TOKEN').join()).to.match(/servers.a: has a \$NAME.*write \$\{NAME/);
-      expect(warnings('pa$word')).to.deep.equal([]);
-    });
-
     it("look in the entry's own variables first", () => {
       const env = { AUTH: 'outer', PATH: '/bin', T: 't' };
       const entry = one(

@@ -4,10 +4,13 @@ import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { loadConfig, parseConfig } from '../../src/config/index.js';
 
-/** Gives each test of the calling suite an empty folder. */
+/** Gives each test of the calling suite an empty folder. Its `home` stands for the user's, where hosts keep rules. */
 export function useFolder() {
   let root;
   beforeEach(() => (root = realpathSync(mkdtempSync(join(tmpdir(), 'rxmcp-config-')))));
+  const { HOME = '', USERPROFILE = '' } = process.env;
+  beforeEach(() => (process.env.HOME = process.env.USERPROFILE = join(root, 'home')));
+  afterEach(() => Object.assign(process.env, { HOME, USERPROFILE }));
   afterEach(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   const path = (name = '') => join(root, name);
   const write = (name, content) => {

@@ -58,6 +58,44 @@ describe('watchConfig', () => {
     expect(await warning()).to.contain('names no MCP servers');
   });
 
+  describe('and YAML that is half written', () => {
+    const head = 'mcpServers:\n  a:\n    command: x\n';
+    const whole = `${head}  b:\n    command: y\n    excludeTools:\n      - drop\n      - wipe\n`;
+
+    it('keeps a restriction until the file is whole, or is saved again', async () => {
+      const { map, warning } = watch(folder.write('mcp.yaml', whole));
+      await map();
+      folder.write('mcp.yaml', whole.slice(0, -13).replace('x\n', 'z\n'));
+      expect(await warning()).to.contain('mcp.yaml stops short of its old end');
+      folder.write('mcp.yaml', whole.replace('x\n', 'z\n'));
+      const { a, b } = await map();
+      expect([a.command, b.excludeTools]).to.deep.equal(['z', ['drop', 'wipe']]);
+
+      folder.write('mcp.yaml', whole.slice(0, -13));
+      expect(await warning()).to.contain('save it again');
+      folder.write('mcp.yaml', whole.slice(0, -13));
+      expect((await map()).b.excludeTools).to.deep.equal(['drop']);
+    });
+
+    it('keeps it through several pauses of the writer', async () => {
+      const { map, warning } = watch(folder.write('mcp.yaml', whole));
+      await map();
+      folder.write('mcp.yaml', head);
+      expect(await map()).to.have.keys('a');
+      folder.write('mcp.yaml', `${head}  b:\n    command: y\n`);
+      expect(await warning()).to.contain('stops short');
+      folder.write('mcp.yaml', whole);
+      expect((await map()).b.excludeTools).to.deep.equal(['drop', 'wipe']);
+    });
+  });
+
+  it("follows a switch in the host's other files", async () => {
+    const { map } = watch(folder.write('.mcp.json', file('one')));
+    expect(await map()).to.have.keys('a');
+    folder.write('.claude/settings.local.json', { disabledMcpjsonServers: ['a'] });
+    expect(await map()).to.deep.equal({});
+  });
+
   it('starts with no servers when there is no file yet', async () => {
     const { map, warning } = watch(folder.path('later/mcp.json'));
     expect(await map()).to.deep.equal({});

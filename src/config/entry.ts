@@ -8,11 +8,11 @@ import { textMap, word, type Scope } from './codecs.js';
 import { fieldsAt, type Fields } from './data.js';
 import type { Expand } from './placeholders.js';
 import { Mistake, pathFrom, withHome } from './reading.js';
-import { SIGN_IN_KEYS, withSignIn } from './signIn.js';
+import { SIGN_IN_KEYS, withSignIn, type SignInScope } from './signIn.js';
 import { TOOL_LIST_KEYS, toolListsOf } from './toolLists.js';
 
 /** What decoding one server needs to know about the file around it. */
-export interface EntryScope extends Scope {
+export interface EntryScope extends SignInScope {
   /** The base of relative paths. */
   readonly folder: string;
   /** Whether one comma-separated value may stand for a list. */
@@ -66,7 +66,10 @@ function settings(scope: EntryScope, fields: Fields): ConnectionSettings {
 }
 
 /** The variables in an entry's `envFile`, taken as they are. */
-export function envFileOf(scope: EntryScope, fields: Fields): Record<string, string> | undefined {
+export function envFileOf(
+  scope: Scope & Pick<EntryScope, 'folder'>,
+  fields: Fields,
+): Record<string, string> | undefined {
   const envFile = refine(word(scope.expand), (path) => {
     const variables = parseEnv(scope.reading.readNamed(pathFrom(scope.folder, path)));
     if (!Object.values(variables).some((value) => /[\0\uFFFD]/.test(value))) return variables;

@@ -1,5 +1,6 @@
 import { isFields, own, relaxed, type Fields, type KeyPath } from './data.js';
 import { LOCAL_KEYS, REMOTE_KEYS } from './entry.js';
+import { DENYING } from './toolLists.js';
 
 /** The keys for an address. The first that an entry has counts. */
 export const URL_KEYS = ['httpUrl', 'serverUrl', 'url'] as const;
@@ -50,8 +51,13 @@ export function normalize(entry: Fields): { fields: Fields; paths: ReadonlyMap<s
     .flatMap(([key, value]) => lifted(key, value))
     .filter(({ value }) => value != null)
     .map((field) => ({ ...field, key: KEYS.get(relaxed(field.key)) ?? field.key }));
+  // A deny-list that is there in two spellings counts in both.
+  const valueOf = ({ key, value }: Field) => {
+    const all = DENYING.includes(key) ? found.filter((it) => it.key === key) : [];
+    return all.length > 1 ? all.flatMap((it) => it.value) : value;
+  };
   return {
-    fields: Object.fromEntries(found.map(({ key, value }) => [key, value])),
+    fields: Object.fromEntries(found.map((field) => [field.key, valueOf(field)])),
     paths: new Map(found.map(({ key, path }) => [key, path])),
   };
 }

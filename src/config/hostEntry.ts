@@ -1,10 +1,13 @@
 import { defined } from '../data/values.js';
 import type { ConnectionConfig } from '../index.js';
-import { keyword, decode, refine, word, type Place } from './codecs.js';
+import { keyword, decode, flag, refine, word, type Place } from './codecs.js';
 import { fieldsAt, isFields, type Fields } from './data.js';
 import { envFileOf, isEnabled, localEntry, remoteEntry, toUrl, type EntryScope } from './entry.js';
 import { LOCAL, normalize, REMOTE, splitCommand, TYPE_KEYS, URL_KEYS } from './entryKeys.js';
-import { hostExpander, type Host } from './hostVariables.js';
+import { isHostsFile } from './folders.js';
+import { hostExpander, hostSyntax, type Host } from './hostVariables.js';
+import { unknownKey } from './misspelt.js';
+import { refuseUnfilled } from './unfilled.js';
 
 const TYPES = {
   stdio: 'stdio',
@@ -54,11 +57,23 @@ export function hostEntry(
   const expand = hostExpander(host, warn, env)();
   const early = { reading, place, expand, folder: host.workspace, commas: false };
   if (!isEnabled(early, written)) return undefined;
+  const { sandboxEnabled, ...unsandboxed } = written;
+  if (decode(early, { sandboxEnabled: flag(expand) }, { sandboxEnabled }).sandboxEnabled) {
+    return warn('is left out: it is meant to run in a sandbox, and rxmcp has none.');
+  }
 
   const fromFile = envFileOf(early, written);
   const expander = hostExpander(host, warn, env, fromFile);
-  const scope = { ...early, expand: expander() };
-  const translated = dialect.translate ? dialect.translate(scope, written, file.root) : written;
+  const syntax = hostSyntax(host, { ...fromFile, ...env });
+  const scope = {
+    ...early,
+    expand: expander(),
+    syntax,
+    limitsScope: isHostsFile(file) || dialect.placeholders !== 'braces',
+  };
+  const translated = dialect.translate
+    ? dialect.translate(scope, unsandboxed, file.root)
+    : unsandboxed;
   if (!translated) return undefined;
   const fields = defined(translated);
   const typeKey = TYPE_KEYS.find((key) => key in fields) ?? 'type';
@@ -76,8 +91,13 @@ export function hostEntry(
   const isLocal = type ? type === 'stdio' : !urlKey;
   for (const key of Object.keys(fields).filter((it) => !(isLocal ? LOCAL : REMOTE).includes(it))) {
     const kind = isLocal ? 'local' : 'remote';
-    reading.warn(place([key]), `is ignored: rxmcp has no such setting for a ${kind} server.`);
+    const warning = `is ignored: rxmcp has no such setting for a ${kind} server.`;
+    if (REMOTE.includes(key)) reading.warn(place([key]), warning);
+    else unknownKey(reading, place([key]), key, warning);
   }
+  // What a dialect has added came from variables, and is not looked at again.
+  const names = Object.keys({ ...fromFile, ...fieldsAt(fields, 'env') });
+  refuseUnfilled(scope, isLocal ? splitCommand(written) : { ...written, env: {} }, names);
   if (isLocal) return localEntry(scope, splitCommand(fields), fromFile, expander);
   if (!urlKey) return reading.fail(place([]), 'has no "url". Add the address of the server.');
   return remote(scope, fields, name, urlKey, type);

@@ -5,6 +5,7 @@ import type { Dialect, HostFile } from './hosts/dialect.js';
 import { replaceMatches, replacePlaceholders, resolveOnce } from './placeholders.js';
 import { unset, type Expand } from './placeholders.js';
 import { Mistake, pathFrom, type Reading } from './reading.js';
+import type { Syntax } from './unfilled.js';
 
 /** What a server map's placeholders can refer to, apart from an entry's own variables. */
 export interface Host {
@@ -26,11 +27,11 @@ const BARE_VARIABLE = /\$([A-Za-z_]\w*)/g;
 const ENDS_IN_BARE_VARIABLE = /^(?:[\w-]+[ =])?\$[A-Z_][A-Z\d_]*$/;
 const OPENCODE_VARIABLE = /\{(env|file):([^{}]+)\}/g;
 
-const NOT_EXPANDED = {
-  braces: 'has a $NAME, which stays as text in this kind of file. For a variable, write ${NAME}.',
-  dollar: 'has a $NAME whose variable is not set, so it stays as text.',
-  opencode: 'has a $ placeholder, which stays as text here. For a variable, write {env:NAME}.',
-  none: 'has a $ placeholder, which stays as text, as it does in the host of this file.',
+const ADVICE = {
+  braces: 'For a variable, write ${NAME}.',
+  dollar: 'For a variable, write ${NAME}, and set it.',
+  opencode: 'For a variable, write {env:NAME}.',
+  none: "This host's files have no placeholders, so write the value itself.",
 };
 
 function editorVariable({ workspace }: Host, name: string): string | undefined {
@@ -60,7 +61,7 @@ function input({ reading, inputs }: Host, id: string): string {
  */
 export function hostExpander(
   host: Host,
-  warn: (message: string) => void,
+  warn: (message: string) => void = () => {},
   env: Fields = {},
   fromFile: Readonly<Record<string, string>> = {},
 ): (defining?: string) => Expand {
@@ -109,7 +110,7 @@ export function hostExpander(
     const value = variable(name, defining);
     if (value !== undefined) return value;
     if (ENDS_IN_BARE_VARIABLE.test(whole)) throw unset(name, ':-');
-    warn(NOT_EXPANDED.dollar);
+    warn('has a $NAME whose variable is not set, so it stays as text.');
     return `$${name}`;
   };
 
@@ -129,11 +130,30 @@ export function hostExpander(
           replaceMatches(part, BARE_VARIABLE, (name) => bare(text, name, defining));
         return replacePlaceholders(text, inBraces, { outside });
       }
-      if (ENDS_IN_BARE_VARIABLE.test(text) || (syntax !== 'braces' && /\$\{\w/.test(text))) {
-        warn(NOT_EXPANDED[syntax]);
-      }
       if (syntax === 'opencode') return replaceMatches(text, OPENCODE_VARIABLE, opencodeValue);
       return syntax === 'none' ? text : replacePlaceholders(text, inBraces);
     };
   return expander;
+}
+
+/** How the host's files write a placeholder, in an entry with these variables of its own. */
+export function hostSyntax(host: Host, variables: Fields): Syntax {
+  const syntax = host.dialect.placeholders;
+  const isFilled = (body: string) =>
+    /^(input|file):/.test(body) ||
+    VARIABLE.test(body) ||
+    EDITOR_ONLY.test(body) ||
+    editorVariable(host, body) !== undefined;
+  const literal: Expand = (text) => {
+    if (syntax === 'none') return text;
+    if (syntax === 'opencode') return text.replace(OPENCODE_VARIABLE, '_');
+    const rest = replacePlaceholders(text, (body) => (isFilled(body) ? '_' : undefined));
+    if (syntax === 'braces') return rest;
+    // The expander has its own mistake for such a value.
+    if (ENDS_IN_BARE_VARIABLE.test(text)) return '';
+    return rest.replace(BARE_VARIABLE, (whole, name: string) =>
+      (own(variables, name) ?? own(host.reading.env, name)) === undefined ? whole : '_',
+    );
+  };
+  return { literal, advice: ADVICE[syntax] };
 }

@@ -7,6 +7,7 @@ export interface OAuthSettings {
   /** The scopes, separated by blanks. */
   readonly scope?: string;
   readonly redirectUrl?: string;
+  readonly expectedIssuer?: string;
 }
 
 /** How a config file is read. */
@@ -30,6 +31,12 @@ export interface ConfigOptions {
    * @defaultValue false
    */
   readonly skipInvalid?: boolean;
+  /**
+   * Says that your client asks before each call, with `requireApproval`. The tools that a host's
+   * settings mark as "ask" are then kept; otherwise they are left out, with a warning.
+   * @defaultValue false
+   */
+  readonly hasApproval?: boolean;
   /**
    * Makes the `authProvider` of each HTTP or SSE server, from what its entry says about OAuth. It is
    * not asked for one that has an `Authorization` header or `"oauth": false`.

@@ -38,11 +38,20 @@ const UNREADABLE: Readonly<Record<string, string>> = {
   EACCES: 'may not be read. Check its permissions.',
 };
 
+/** A file as it was when it was read. */
+export interface FileText {
+  readonly text: string;
+  readonly inode: number;
+  readonly savedAt: number;
+}
+
 /** One pass over a config: what it was given, the files that it needed, and what it found wrong. */
 export class Reading {
   readonly env: NonNullable<ConfigOptions['env']>;
   /** Missing files are among them, since creating one changes the result. */
   readonly files = new Set<string>();
+  /** The files that were read, by path. */
+  readonly texts = new Map<string, FileText>();
   /** What placeholders have put in. Any of it may be a secret. */
   readonly filledIn = new Set<string>();
   #mistakes = new Set<string>();
@@ -119,7 +128,9 @@ export class Reading {
       const stats = statSync(path);
       if (!stats.isFile()) throw new Mistake('is not a regular file. Name the file itself.');
       limitSize(stats.size, MAX_MEBIBYTES);
-      return legacyHookDecode(readFileSync(path));
+      const text = legacyHookDecode(readFileSync(path));
+      this.texts.set(resolve(path), { text, inode: stats.ino, savedAt: stats.mtimeMs });
+      return text;
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       throw code ? new Mistake(UNREADABLE[code] ?? `cannot be read (${code}).`) : error;

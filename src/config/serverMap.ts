@@ -1,11 +1,14 @@
 import type { ConnectionConfig } from '../index.js';
-import { decode, list, NOT_UTF8, within, type Scope } from './codecs.js';
-import { fieldsAt, isFields, own, showPath, type Fields, type KeyPath } from './data.js';
+import { NOT_UTF8, within } from './codecs.js';
+import { fieldsAt, isFields, own, type Fields, type KeyPath } from './data.js';
 import { URL_KEYS } from './entryKeys.js';
 import { projectOf, workspaceOf } from './folders.js';
 import { hostEntry } from './hostEntry.js';
 import type { HostFile } from './hosts/dialect.js';
 import { dialectOf } from './hosts/dialectOf.js';
+import { layerOf } from './policies/layers.js';
+import { policiesOf } from './policies/policiesOf.js';
+import { admittedBy } from './policies/policy.js';
 import type { Reading } from './reading.js';
 import type { Source } from './source.js';
 import { narrowest } from './toolLists.js';
@@ -27,9 +30,8 @@ function valueAt(root: Fields, path: KeyPath): unknown {
   );
 }
 
-function hostFileOf(source: Source): HostFile {
-  const root = Object.fromEntries(source.documents.flatMap((document) => Object.entries(document)));
-  return { ...source, root };
+function hostFileOf(reading: Reading, source: Source): HostFile {
+  return { ...source, root: layerOf(reading, source).root };
 }
 
 /** Keys such as `$schema` and `_comment` are no servers. */
@@ -49,7 +51,7 @@ function isBareMap({ root, fileName }: HostFile): boolean {
 
 /** Where a file keeps its servers. A later place wins. */
 export function serverPaths(reading: Reading, source: Source): readonly KeyPath[] {
-  const file = hostFileOf(source);
+  const file = hostFileOf(reading, source);
   const ownPath = dialectOf(file).path?.(file.root);
   // Claude Code keeps each project's own servers in the user's file.
   const perProject = ['projects', workspaceOf(reading.options, source), 'mcpServers'];
@@ -66,21 +68,9 @@ export function readServerMap(
   paths: readonly KeyPath[],
   wanted: (name: string) => boolean = () => true,
 ): Entries {
-  const file = hostFileOf(source);
-  const { root } = file;
-  const scope: Scope = {
-    reading,
-    place: (path) => `${source.label}: ${showPath(path)}`,
-    expand: (text) => text,
-  };
-  const mcp = fieldsAt(root, 'mcp');
-  const names = list(scope.expand, false);
-  const { allowed, excluded } = decode(
-    within(scope, 'mcp'),
-    { allowed: names, excluded: names },
-    mcp,
-  );
-
+  const file = hostFileOf(reading, source);
+  const scope = layerOf(reading, source);
+  const { root } = scope;
   const found = paths.flatMap((path) => {
     const servers = valueAt(root, path) ?? {};
     if (!isFields(servers)) {
@@ -94,15 +84,20 @@ export function readServerMap(
   const dialect = dialectOf(file);
   const project = projectOf(reading.options, source);
   const workspace = workspaceOf(reading.options, source);
-  const host = { reading, file, dialect, project, workspace, inputs: root.inputs ?? mcp.inputs };
+  const inputs = root.inputs ?? fieldsAt(root, 'mcp').inputs;
+  const host = { reading, file, dialect, project, workspace, inputs };
+  const policies = policiesOf(host, scope);
 
   const read = (name: string, entry: unknown, path: KeyPath): ConnectionConfig | undefined => {
     if (name.includes('\uFFFD')) reading.fail(scope.place(path), NOT_UTF8);
     const config = hostEntry(host, name, entry, within(scope, ...path).place);
     if (!config) return undefined;
-    const elsewhere = dialect.toolLists?.(scope, root, name) ?? {};
+    const [refusal] = policies.flatMap((policy) => policy.refusal?.(name, config) ?? []);
+    if (refusal) return reading.warn(scope.place(path), `is left out: ${refusal}`);
+    const rules = policies.flatMap((policy) => policy.rules?.(name) ?? []);
+    const elsewhere = admittedBy(scope, rules);
     if (elsewhere.includeTools?.length === 0) {
-      reading.warn(scope.place(path), 'has no tools, since the rest of the file turns them off.');
+      reading.warn(scope.place(path), "has no tools, since the host's settings turn them off.");
     }
     // Hosts start a project's servers in the project, and its relative arguments count on that.
     const cwd = project !== undefined && 'command' in config && { cwd: project };
@@ -110,9 +105,7 @@ export function readServerMap(
   };
 
   return [...new Map(found)]
-    .filter(
-      ([name]) => wanted(name) && !excluded?.includes(name) && (allowed?.includes(name) ?? true),
-    )
+    .filter(([name]) => wanted(name) && !policies.some((policy) => policy.isOff?.(name)))
     .flatMap(([name, { entry, path }]) => {
       const config = reading.server(name, () => read(name, entry, path));
       return config ? [[name, config] as const] : [];

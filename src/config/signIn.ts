@@ -2,11 +2,25 @@ import { defined } from '../data/values.js';
 import type { RemoteConnection } from '../index.js';
 import { decode, flag, list, refine, text, word, type Scope } from './codecs.js';
 import { isFields, own, relaxed, type Fields, type KeyPath } from './data.js';
+import { unknownKey } from './misspelt.js';
 import type { OAuthSettings } from './options.js';
 import { Mistake } from './reading.js';
+import { refuseUnfilled, type Syntax } from './unfilled.js';
+
+/** What reading the sign-in keys needs to know about the file. */
+export interface SignInScope extends Scope {
+  readonly syntax: Syntax;
+  /** Whether the file is a host's, to which an entry's scopes are all that may be asked for. */
+  readonly limitsScope?: boolean;
+}
 
 /** The keys that Codex and Copilot CLI have beside `url`, and other hosts under `oauth` or `auth`. */
-const BESIDE = { scopes: 'scopes', oauthClientId: 'clientId', oauthScopes: 'scopes' };
+const BESIDE = {
+  scopes: 'scopes',
+  oauthClientId: 'clientId',
+  oauthScopes: 'scopes',
+  expectedIssuer: 'expectedIssuer',
+};
 const MAPS = ['auth', 'oauth'];
 
 /** The keys of a remote server that say how to sign in. */
@@ -18,6 +32,8 @@ const INNER: Readonly<Record<string, string>> = {
   clientsecret: 'clientSecret',
   scope: 'scopes',
   scopes: 'scopes',
+  expectedissuer: 'expectedIssuer',
+  issuer: 'expectedIssuer',
   redirecturi: 'redirectUrl',
   redirecturl: 'redirectUrl',
   callbackport: 'callbackPort',
@@ -25,7 +41,7 @@ const INNER: Readonly<Record<string, string>> = {
 };
 
 /** The sign-in keys of an entry as one map, wherever each of them stands. */
-function gather(scope: Scope, entry: Fields): { fields: Fields; scope: Scope } {
+function gather(scope: SignInScope, entry: Fields): { fields: Fields; scope: SignInScope } {
   const found = SIGN_IN_KEYS.flatMap((key): (readonly [string, KeyPath, unknown])[] => {
     const value = entry[key];
     if (value == null || value === 'oauth') return [];
@@ -40,7 +56,8 @@ function gather(scope: Scope, entry: Fields): { fields: Fields; scope: Scope } {
     ]);
   });
   for (const [, path] of found.filter(([key]) => key === '')) {
-    scope.reading.warn(scope.place(path), 'is ignored: rxmcp has no such setting for a sign-in.');
+    const warning = 'is ignored: rxmcp has no such setting for a sign-in.';
+    unknownKey(scope.reading, scope.place(path), path.at(-1) ?? '', warning);
   }
   const paths = new Map(found.map(([key, path]) => [key, path]));
   return {
@@ -53,23 +70,26 @@ function gather(scope: Scope, entry: Fields): { fields: Fields; scope: Scope } {
 }
 
 /** What an entry says about its OAuth client. There is no result if it turns OAuth off. */
-function settingsOf(outer: Scope, entry: Fields): OAuthSettings | undefined {
+function settingsOf(outer: SignInScope, entry: Fields): OAuthSettings | undefined {
   const { fields, scope } = gather(outer, entry);
   const { expand } = scope;
   if (decode(scope, { enabled: flag(expand) }, fields).enabled === false) return undefined;
+  refuseUnfilled(scope, fields, [], Object.keys(fields).filter(Boolean));
   const optional = refine(text(expand), (value) => value.trim() || undefined);
   const port = refine(word(expand), (value) => {
     if (/^[1-9]\d*$/.test(value) && Number(value) < 2 ** 16) return value;
     throw new Mistake('must be a port, from 1 to 65535.');
   });
+  const url = refine(word(expand), (value) => {
+    if (/^[\w+.-]+:\/\/[^#]*$/.test(value) && URL.canParse(value)) return value;
+    throw new Mistake('must be a complete URL, with no #fragment.');
+  });
   const props = {
     clientId: optional,
     clientSecret: optional,
     scopes: list(expand, true),
-    redirectUrl: refine(word(expand), (url) => {
-      if (/^[\w+.-]+:\/\/[^#]*$/.test(url) && URL.canParse(url)) return url;
-      throw new Mistake('must be a complete URL, with no #fragment.');
-    }),
+    redirectUrl: url,
+    expectedIssuer: url,
     // These are the addresses that Claude Code and Copilot CLI have people register.
     callbackPort: refine(port, (number) => `http://localhost:${number}/callback`),
     redirectPort: refine(port, (number) => `http://127.0.0.1:${number}/`),
@@ -82,13 +102,14 @@ function settingsOf(outer: Scope, entry: Fields): OAuthSettings | undefined {
     clientId: found.clientId,
     clientSecret: found.clientSecret,
     scope: found.scopes?.join(' ') || undefined,
+    expectedIssuer: found.expectedIssuer,
     redirectUrl: found.redirectUrl ?? found.callbackPort ?? found.redirectPort,
   });
 }
 
 /** Gives a remote server what the `authProvider` option makes of its sign-in keys. */
 export function withSignIn(
-  scope: Scope,
+  scope: SignInScope,
   entry: Fields,
   name: string,
   config: RemoteConnection,

@@ -1,14 +1,17 @@
 import { defined } from '../data/values.js';
 import type { ConnectionSettings } from '../index.js';
-import { decode, list, type Scope } from './codecs.js';
-import { isScalar, type Fields } from './data.js';
+import { decode, flag, list, within, type Scope } from './codecs.js';
+import { isFields, isScalar, type Fields } from './data.js';
+import { fits } from './wildcards.js';
 
 /** The tools of a server that may be used. */
 export type ToolLists = Pick<ConnectionSettings, 'includeTools' | 'excludeTools'>;
 
 /** What hosts call an allow-list. Copilot CLI's is `tools`. */
 const ALLOWING = ['includeTools', 'enabledTools', 'allowedTools', 'tools'];
-const DENYING = ['excludeTools', 'disabledTools', 'blockedTools'];
+
+/** What hosts call a deny-list. */
+export const DENYING = ['excludeTools', 'disabledTools', 'blockedTools'];
 
 /** The keys of an entry that list tools. */
 export const TOOL_LIST_KEYS = [...ALLOWING, ...DENYING];
@@ -21,14 +24,33 @@ export function isNameList(tools: unknown): boolean {
 
 /** The tools that all of the lists admit. */
 export function narrowest(...lists: readonly ToolLists[]): ToolLists {
-  const [first, ...others] = lists.flatMap(({ includeTools }) =>
-    includeTools ? [includeTools] : [],
-  );
+  const allowing = lists.flatMap(({ includeTools }) => (includeTools ? [includeTools] : []));
   const denying = lists.flatMap(({ excludeTools }) => (excludeTools ? [excludeTools] : []));
-  return defined({
-    includeTools: first?.filter((name) => others.every((other) => other.includes(name))),
-    excludeTools: denying.length > 0 ? denying.flat() : undefined,
+  // A `?` stands for less than the `*` of a name that is itself a pattern.
+  const covers = (pattern: string, name: string) =>
+    !(pattern.includes('?') && name.includes('*')) && fits(pattern, name);
+  const tests = allowing.map((names) => {
+    const [exact, patterns] = [new Set(names), names.filter((name) => /[*?]/.test(name))];
+    return (name: string) => exact.has(name) || patterns.some((it) => covers(it, name));
   });
+  const admitted = allowing.flat().filter((name) => tests.every((admits) => admits(name)));
+  return defined({
+    includeTools: allowing.length > 0 ? [...new Set(admitted)] : undefined,
+    excludeTools: denying.length > 0 ? [...new Set(denying.flat())] : undefined,
+  });
+}
+
+/** The tools that are switched off where `tools` holds settings for each: a map by name, or a list with `name`. */
+function switchedOff(scope: Scope, tools: unknown): ToolLists {
+  const either = flag(scope.expand);
+  const off = Object.entries(Object(tools) as Fields).flatMap(([key, value]) => {
+    const settings = isFields(value) ? value : { enabled: value };
+    const props = { enabled: either, disabled: either };
+    const { enabled, disabled } = decode(within(scope, 'tools', key), props, settings);
+    const name = Array.isArray(tools) ? settings.name : key;
+    return (enabled === false || disabled) && typeof name === 'string' ? [name] : [];
+  });
+  return off.length > 0 ? { excludeTools: off } : {};
 }
 
 /** Decodes an entry's lists of tools. With `commas`, one comma-separated value may stand for one. */
@@ -36,8 +58,7 @@ export function toolListsOf(scope: Scope, fields: Fields, commas: boolean): Tool
   return narrowest(
     ...TOOL_LIST_KEYS.map((key): ToolLists => {
       if (key === 'tools' && fields.tools != null && !isNameList(fields.tools)) {
-        scope.reading.warn(scope.place([key]), 'is ignored: it is no list of names.');
-        return {};
+        return switchedOff(scope, fields.tools);
       }
       const codec = list(scope.expand, commas || key === 'tools');
       const names = decode(scope, { [key]: codec }, fields)[key];

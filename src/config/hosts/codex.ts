@@ -48,6 +48,8 @@ function translate(scope: Scope, fields: Fields): Fields {
       found.tool_timeout_sec,
     ),
     ...Object.fromEntries(Object.entries(fields).filter(([key]) => !Object.hasOwn(props, key))),
+    // Its policy reads this one.
+    default_tools_approval_mode: undefined,
     env: extended(fields, 'env', valuesOf(found.env_vars?.map((name) => [name, name]) ?? [])),
     headers: extended(fields, 'headers', {
       ...valuesOf(Object.entries(found.env_http_headers ?? {})),

@@ -1,7 +1,6 @@
 import type { Scope } from '../codecs.js';
 import { fieldsAt, isFields, type Fields, type KeyPath } from '../data.js';
 import type { Origin } from '../source.js';
-import type { ToolLists } from '../toolLists.js';
 
 /** A host's file, as far as it is known before any entry is read. */
 export interface HostFile extends Origin {
@@ -18,8 +17,6 @@ export interface Dialect {
   readonly placeholders: 'braces' | 'dollar' | 'opencode' | 'none';
   /** Rewrites the host's own keys of an entry as ours. Without a result, the entry is left out. */
   readonly translate?: (scope: Scope, fields: Fields, root: Fields) => Fields | undefined;
-  /** What the rest of the file says about a server's tools. `scope` is that of the whole file. */
-  readonly toolLists?: (scope: Scope, root: Fields, server: string) => ToolLists;
 }
 
 /** The maps in a map, which may be servers. */

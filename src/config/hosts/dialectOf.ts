@@ -1,3 +1,4 @@
+import { cline } from './cline.js';
 import { codex } from './codex.js';
 import { copilot } from './copilot.js';
 import type { Dialect, HostFile } from './dialect.js';
@@ -5,10 +6,12 @@ import { gemini } from './gemini.js';
 import { opencode } from './opencode.js';
 import { zed } from './zed.js';
 
-/** The form of Claude Desktop, Claude Code, Cursor, VS Code, Windsurf and Cline. */
+/** The form of Claude Desktop, Claude Code, Cursor, VS Code and Windsurf. */
 const common: Dialect = { matches: () => true, placeholders: 'braces' };
 
 /** The rules by which a file is read, told from its name, its folder and its keys. */
 export function dialectOf(file: HostFile): Dialect {
-  return [codex, zed, opencode, gemini, copilot].find(({ matches }) => matches(file)) ?? common;
+  return (
+    [codex, zed, opencode, gemini, cline, copilot].find(({ matches }) => matches(file)) ?? common
+  );
 }

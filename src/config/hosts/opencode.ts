@@ -1,7 +1,6 @@
 import { decode, duration, within, type Scope } from '../codecs.js';
 import { fieldsAt, isFields, type Fields } from '../data.js';
 import { entriesAt, hasSchema, type Dialect } from './dialect.js';
-import { opencodeToolLists } from './opencodeRules.js';
 import { longerOf, withTimeout } from './timeouts.js';
 
 const isEntry = ({ type, command }: Fields) => type === 'remote' || Array.isArray(command);
@@ -34,5 +33,4 @@ export const opencode: Dialect = {
     if (Object.keys(fields).join() !== 'enabled') return withLimits(scope, fields);
     return scope.reading.warn(scope.place([]), 'is skipped: another file defines this server.');
   },
-  toolLists: opencodeToolLists,
 };

@@ -1,5 +1,6 @@
 import type { Place } from '../codecs.js';
 import type { Fields, KeyPath } from '../data.js';
+import { unknownKey } from '../misspelt.js';
 import type { Reading } from '../reading.js';
 import { TOOL_LIST_KEYS } from '../toolLists.js';
 import { canonical, isUnder, splitKey, type Layer, type Property } from './properties.js';
@@ -74,10 +75,8 @@ export function bind(
     const isBlankParent =
       value === '' && (path.length === 0 || known.some((it) => it.startsWith(key)));
     if (!isBlankParent && !known.some((it) => key.startsWith(it))) {
-      reading.warn(
-        place,
-        'is ignored: rxmcp has no such setting. Check its spelling and indentation.',
-      );
+      const warning = 'is ignored: rxmcp has no such setting. Check its spelling and indentation.';
+      unknownKey(reading, place, path[0] ?? '', warning);
     }
   }
 

@@ -3,6 +3,7 @@ import { decode, NOT_UTF8, refine, text, word } from '../codecs.js';
 import { relaxed, type Fields } from '../data.js';
 import { envFileOf, isEnabled, localEntry, remoteEntry, toUrl, type EntryScope } from '../entry.js';
 import type { Entries } from '../serverMap.js';
+import { refuseUnfilled } from '../unfilled.js';
 import { bind } from './bind.js';
 import { withEndpoint } from './endpoint.js';
 import { TRANSPORTS, type Transport } from './keys.js';
@@ -93,6 +94,7 @@ export function readDeclared(outer: EntryScope, declared: readonly Declared[]): 
     const scope = { ...outer, place };
     if (!isEnabled(scope, fields)) return undefined;
     if (connection.name.includes('\uFFFD')) scope.reading.fail(whole, NOT_UTF8);
+    refuseUnfilled(scope, fields);
     const name = freeName(connection);
     const config =
       transport === 'stdio'

@@ -10,6 +10,7 @@ import {
 } from '../data.js';
 import { replacePlaceholders, resolveOnce, unset, type Expand } from '../placeholders.js';
 import type { Reading } from '../reading.js';
+import type { Syntax } from '../unfilled.js';
 
 /** One value of a Spring document. */
 export interface Property {
@@ -69,6 +70,12 @@ export function fromEnvironment({ env }: Reading, name: string): string | undefi
     own(env, name) ?? own(env, upper.replaceAll('-', '')) ?? own(env, upper.replaceAll('-', '_'))
   );
 }
+
+/** Spring fills in, or refuses, all that stands in `${…}`. */
+export const SPRING_SYNTAX: Syntax = {
+  literal: (text) => replacePlaceholders(text, () => '_'),
+  advice: 'For a variable, write ${NAME}.',
+};
 
 /** Spring's placeholder rules: `${name}` or `${name:default}`, from the environment or `layers`. */
 export function springExpander(reading: Reading, layers: readonly Layer[]): Expand {

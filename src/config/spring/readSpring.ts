@@ -10,7 +10,7 @@ import { CLIENT_KEYS } from './keys.js';
 import { activeLayers } from './layers.js';
 import { resourcePath } from './locations.js';
 import { overrides } from './overrides.js';
-import { flatten, isUnder, PREFIX, springExpander } from './properties.js';
+import { flatten, isUnder, PREFIX, SPRING_SYNTAX, springExpander } from './properties.js';
 
 /** Whether any document of a file, active or not, has a property of the client. */
 function mentionsClient({ documents, label }: Source): boolean {
@@ -41,7 +41,14 @@ export function readSpring(reading: Reading, source: Source): Settings | undefin
   const expand = springExpander(reading, files);
   const general = layers.map((layer) => layer.filter((it) => !isAboutConnections(it)));
   const { fields, place } = bind(reading, general, CLIENT_KEYS, source.label);
-  const scope = { reading, place, expand, folder: source.folder, commas: true };
+  const scope = {
+    reading,
+    place,
+    expand,
+    folder: source.folder,
+    commas: true,
+    syntax: SPRING_SYNTAX,
+  };
   const props = {
     enabled: flag(expand),
     name: word(expand),
