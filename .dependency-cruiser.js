@@ -36,9 +36,20 @@ const LAYERS = {
   oauth: ['index', 'storage', 'transports'],
   search: ['index', 'forModels', 'client', 'call/onlyResult'],
   content: ['index', 'client/checkOptions', 'client/syncSource'],
-  server: ['index', 'forModels'],
+  server: ['index', 'forModels', 'content', 'schema'],
   typegen: ['index', 'schema'],
-  cli: ['index', 'forModels', 'config', 'storage', 'oauth', 'search', 'server', 'typegen'],
+  cli: [
+    'index',
+    'forModels',
+    'config',
+    'storage',
+    'oauth',
+    'search',
+    'server',
+    'typegen',
+    'content',
+    'transports/stdio/lines',
+  ],
   testing: ['index', 'schema', 'chat/index'],
 };
 

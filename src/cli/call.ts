@@ -1,42 +1,15 @@
-import { addAbortSignal } from 'node:stream';
-import { text as readAll } from 'node:stream/consumers';
 import { filter, finalize, first, ignoreElements, map, merge, switchMap, tap } from 'rxjs';
-import { resultText, type CallProgress, type LogEvent, type ToolContext } from '../index.js';
+import { resultText, type CallProgress, type LogEvent } from '../index.js';
+import { argumentsOf, contextOf } from './arguments.js';
 import { findTool, firstCatalog } from './catalog.js';
 import type { Command } from './command.js';
-import { pair, type CommandLine } from './commandLine.js';
-import { EXIT, UsageError } from './exit.js';
+import type { CommandLine } from './commandLine.js';
+import { EXIT } from './exit.js';
 import { withSignInAdvice } from './signInAdvice.js';
 import type { Io } from './terminal.js';
 import { fit, oneLine } from './text.js';
 
 const BAR_WIDTH = 24;
-
-function parseJson(text: string, advice: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's message quotes the text, which may hold a secret.
-    const position = / at position \d+/.exec((error as Error).message)?.[0] ?? '';
-    throw new UsageError(`The JSON is not valid${position}. ${advice}`);
-  }
-}
-
-function argumentsOf(text: string): object {
-  const advice = `Give the arguments as one object, as in '{"city":"Paris"}'.`;
-  const value = parseJson(text.trim() || '{}', advice);
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
-  throw new UsageError(advice);
-}
-
-function contextOf(entries: readonly string[]): ToolContext {
-  const pairs = entries.map((entry): [string, unknown] => {
-    const [key, value] = pair(entry, '=', '--context KEY=VALUE');
-    if (!key.endsWith(':')) return [key, value];
-    return [key.slice(0, -1), parseJson(value, 'For text, write --context KEY=VALUE.')];
-  });
-  return Object.fromEntries(pairs);
-}
 
 function progressLine({ progress, total, message = '' }: CallProgress): string {
   if (total === undefined || total <= 0) return oneLine(`[${progress}] ${message}`);
@@ -53,11 +26,9 @@ function logLine({ connection, level, data }: LogEvent): string {
 
 /** `rxmcp call NAME [JSON]`. It checks its input before any server is started. */
 export async function call({ words, flags }: CommandLine, io: Io): Promise<Command> {
-  const [, name = '', json = ''] = words;
+  const [, name = '', json] = words;
   const context = contextOf(flags.context ?? []);
-  const args = argumentsOf(
-    json === '-' ? await readAll(addAbortSignal(io.signal, io.stdin)) : json,
-  );
+  const args = await argumentsOf(json, io);
 
   return (client, terminal) => {
     const result$ = firstCatalog(client, terminal).pipe(
@@ -72,7 +43,7 @@ export async function call({ words, flags }: CommandLine, io: Io): Promise<Comma
       filter((event) => event.type === 'result'),
     );
     const logs$ = client.logs$.pipe(
-      tap((event) => terminal.note(logLine(event))),
+      tap((event) => terminal.log(logLine(event))),
       ignoreElements(),
     );
     return merge(logs$, result$).pipe(

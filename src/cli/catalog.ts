@@ -22,21 +22,25 @@ export function failureOf(name: string, { error, authorizationUrl }: ConnectionS
   return `${oneLine(name)} failed:\n${indent(reason)}`;
 }
 
+/** The names of the servers that are down now. It says on stderr why they are. */
+export function failedServers(client: McpAsyncClient, terminal: Terminal): Observable<string[]> {
+  return client.status$.pipe(
+    first(),
+    map((status) =>
+      Object.entries(status).flatMap(([name, server]) => {
+        if (server.error) terminal.note(failureOf(name, server));
+        return server.error ? [name] : [];
+      }),
+    ),
+  );
+}
+
 /** Waits for every server, and says on stderr why those that failed did. */
 export function firstCatalog(client: McpAsyncClient, terminal: Terminal): Observable<Catalog> {
   return client.tools$.pipe(
     first(),
     switchMap((tools) =>
-      client.status$.pipe(
-        first(),
-        map((status) => {
-          const failed = Object.entries(status).flatMap(([name, server]) => {
-            if (server.error) terminal.note(failureOf(name, server));
-            return server.error ? [name] : [];
-          });
-          return { tools, failed };
-        }),
-      ),
+      failedServers(client, terminal).pipe(map((failed) => ({ tools, failed }))),
     ),
   );
 }

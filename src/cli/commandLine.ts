@@ -17,6 +17,7 @@ export interface CommandLine {
 
 const NAMES = Object.keys(COMMANDS) as readonly CommandName[];
 const isUrl = (word: string) => /^(https?|wss?):\/\//i.test(word);
+const isConfigName = (word: string) => !word.includes('://') && formatOfName(word) !== undefined;
 
 /** The command that a word names, if any. */
 export const commandNamed = (word?: string): CommandName | undefined =>
@@ -49,17 +50,21 @@ function parse(args: readonly string[]): { operands: readonly string[]; flags: F
 function configIndex(words: readonly string[]): number {
   const command = commandNamed(words[0]);
   if (command && words.length === 2 && Object.keys(operandsOf(command)).length === 0) return 1;
-  return words.map((word) => formatOfName(word) !== undefined).lastIndexOf(true);
+  return words.findLastIndex(isConfigName);
 }
 
 /** Splits a command line. A URL or a config file may stand anywhere before `--`. */
 export function parseCommandLine(argv: readonly string[]): CommandLine {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const { operands, flags } = parse(argv.slice(0, end));
+  // A resource's URI may look like a server's. If `read` has no other, the first URL is that.
+  const plain = operands.filter((word) => !isUrl(word) && !isConfigName(word));
+  const resourceAt = plain.join() === 'read' ? operands.findIndex(isUrl) : -1;
+  const isServer = (word: string, index: number) => isUrl(word) && index !== resourceAt;
   const line = {
     flags,
-    words: operands.filter((word) => !isUrl(word)),
-    urls: operands.filter(isUrl),
+    words: operands.filter((word, index) => !isServer(word, index)),
+    urls: operands.filter(isServer),
     program: argv.slice(end + 1),
   };
   const at = waysOf(line).length > 0 ? -1 : configIndex(line.words);

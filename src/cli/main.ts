@@ -2,6 +2,8 @@
 import { exitCodeAfter } from './exit.js';
 import { run } from './run.js';
 
+const LAST_WORDS_MS = 1000;
+
 const interrupt = new AbortController();
 // The listeners stay: without one, the client's own exit hook lets the signal end the process.
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
@@ -20,6 +22,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+let waitsForReaders = true;
 process.exitCode = await run(process.argv.slice(2), {
   get stdin() {
     return process.stdin;
@@ -28,4 +31,6 @@ process.exitCode = await run(process.argv.slice(2), {
   stderr: process.stderr,
   env: process.env,
   signal: interrupt.signal,
+  abandonOutput: () => (waitsForReaders = false),
 });
+if (!waitsForReaders) setTimeout(() => process.exit(), LAST_WORDS_MS).unref();

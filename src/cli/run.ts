@@ -18,7 +18,8 @@ import { version } from './version.js';
 async function prepare(line: CommandLine, io: Io): Promise<Plan> {
   const { json = false, watch, search } = line.flags;
   const [, operand] = line.words;
-  switch (commandOf(line)) {
+  const command = commandOf(line);
+  switch (command) {
     case 'status':
       if (!watch) return { command: status(json) };
       return {
@@ -30,6 +31,11 @@ async function prepare(line: CommandLine, io: Io): Promise<Plan> {
       return { command: await searchTools([search, ...line.words.slice(1)].join(' '), json) };
     case 'call':
       return { command: await call(line, io) };
+    case 'resources':
+    case 'read':
+    case 'prompts':
+    case 'prompt':
+      return { command: await (await import('./content.js'))[command](line, io) };
     case 'login':
       return (await import('./login.js')).login(line, io);
     case 'logout':
@@ -52,7 +58,7 @@ async function execute(line: CommandLine, io: Io, terminal: Terminal): Promise<n
   const warnings$ = client.events$.pipe(
     filter((event) => event.type === 'warning'),
     tap(({ connection, message }) =>
-      terminal.note(
+      terminal.log(
         `warning: ${connection === '*' ? message : oneLine(`${connection}: ${message}`)}`,
       ),
     ),

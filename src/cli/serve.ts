@@ -1,43 +1,25 @@
 import { delimiter, resolve } from 'node:path';
-import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { filter, from, ignoreElements, map, merge, mergeMap, Observable } from 'rxjs';
+import { filter, from, ignoreElements, map, merge, mergeMap, type Observable } from 'rxjs';
 import { pairwise, startWith, tap } from 'rxjs';
-import type { ClientStatus, Customizer, McpAsyncClient, ToolSource } from '../index.js';
-import { createMcpServer } from '../server/index.js';
+import { createContent } from '../content/index.js';
+import type { ClientStatus, Customizer, McpAsyncClient } from '../index.js';
+import { GatewayServer } from '../server/gatewayServer.js';
+import { offerOf } from '../server/offer.js';
 import { failureOf } from './catalog.js';
 import type { Plan } from './command.js';
 import { milliseconds, type CommandLine } from './commandLine.js';
-import { EXIT } from './exit.js';
+import { UsageError } from './exit.js';
+import { HostDeadlines } from './gateway/hostDeadlines.js';
+import { onStdio } from './gateway/onStdio.js';
 import { following } from './servers.js';
 import { withSignInAdvice } from './signInAdvice.js';
-import type { Io, Terminal } from './terminal.js';
+import type { Io } from './terminal.js';
 import { oneLine } from './text.js';
 import { userCatalogCache } from './userData.js';
 import { version } from './version.js';
 
 /** Tells a child which config files the processes above it serve. */
 const SERVING = 'RXMCP_SERVING';
-
-/** Serves until the host closes stdin. */
-function untilHostLeaves(source: ToolSource, io: Io, terminal: Terminal): Observable<number> {
-  return new Observable((subscriber) => {
-    const transport = new (class extends StdioServerTransport {
-      override async close(): Promise<void> {
-        await super.close();
-        subscriber.next(EXIT.ok);
-      }
-    })(io.stdin, io.stdout);
-    const serving = serveStdio(() => createMcpServer(source, { version: version() }), {
-      transport,
-      // A parser's message quotes the line, which may hold a secret.
-      onerror: ({ name, message }) =>
-        terminal.note(
-          `warning: ${/^(Syntax|Zod)/.test(name) ? 'a line on stdin is no MCP message.' : message}`,
-        ),
-    });
-    return () => void serving.close();
-  });
-}
 
 /** What the servers write to stderr, and each new reason for one being down. Hosts keep this as a log. */
 function logLines(client: McpAsyncClient): Observable<string> {
@@ -58,10 +40,20 @@ function logLines(client: McpAsyncClient): Observable<string> {
   return merge(written$, failures$);
 }
 
+/** Each host is given the level that it asks for, so the servers must send all levels. */
+const wantAllLogs: Customizer = (_, spec) => ({ ...spec, logLevel: spec.logLevel ?? 'debug' });
+
+function portOf(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new UsageError('--http must be a port, such as 8080. With 0, a free one is chosen.');
+}
+
 /** `rxmcp serve`. Stdin and stdout carry the protocol, so nothing is asked or printed there. */
 export async function serve(line: CommandLine, io: Io): Promise<Plan> {
-  const { config, search, idle = '600' } = line.flags;
+  const { config, search, idle = '0', http } = line.flags;
   const idleMs = idle === '0' ? undefined : milliseconds(idle, '--idle');
+  const port = http === undefined ? undefined : portOf(http);
+  const { onHttp } = http === undefined ? {} : await import('./gateway/onHttp.js');
   const toolSearch = search ? (await import('../search/index.js')).toolSearch : undefined;
 
   // A host's own file has the entry that starts this command, which would start itself without end.
@@ -72,24 +64,42 @@ export async function serve(line: CommandLine, io: Io): Promise<Plan> {
   const markChildren: Customizer = (_, spec) =>
     spec.command ? { ...spec, env: { ...spec.env, [SERVING]: marks } } : spec;
 
+  const deadlines = new HostDeadlines();
+  io.abandonOutput?.();
+
   return {
-    options: ({ customizers = [] }) => ({
+    options: (servers) => ({
+      ...HostDeadlines.options(servers),
       ...(isNested ? { connections: {}, warnings: [] } : following(line, io)),
       initialized: false,
       idleMs,
       catalogCache: userCatalogCache(line, io),
       startupWaitMs: undefined,
       handlers: [],
-      customizers: [...customizers, markChildren],
+      customizers: [
+        ...(servers.customizers ?? []),
+        markChildren,
+        wantAllLogs,
+        deadlines.customizer,
+      ],
     }),
     command: (client, terminal) => {
       if (isNested) terminal.note('This file is already being served, so this entry has no tools.');
       const log$ = logLines(client).pipe(
-        tap((text) => terminal.note(text)),
+        tap((text) => terminal.log(text)),
         ignoreElements(),
       );
-      const source = withSignInAdvice(toolSearch?.(client) ?? client);
-      return merge(log$, untilHostLeaves(source, io, terminal));
+      const tools = client.view(deadlines.operator(client));
+      const content = createContent(deadlines.forContent(client));
+      const offer = offerOf(withSignInAdvice(toolSearch?.(tools) ?? tools), content);
+      const options = { version: version(), logs$: client.logs$ };
+      const gateway = {
+        offer,
+        newServer: () => new GatewayServer(offer, options, { followsListens: true }),
+        io,
+        warn: (message: string) => terminal.log(`warning: ${message}`),
+      };
+      return merge(log$, onHttp?.(gateway, port ?? 0, terminal) ?? onStdio(gateway));
     },
   };
 }

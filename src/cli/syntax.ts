@@ -13,6 +13,7 @@ interface CommandSyntax {
   readonly examples: readonly string[];
 }
 
+const JSON_ARGUMENTS = { '[JSON]': 'Its arguments, or "-" to read them from stdin' };
 const SIGN_IN_NAME = { '[NAME]': 'The server. It may be left out if only one can sign in' };
 
 /** What each command takes, and what its help says. */
@@ -30,9 +31,30 @@ export const COMMANDS = {
     summary: 'Call a tool',
     operands: {
       NAME: 'The tool to call',
-      '[JSON]': 'Its arguments, or "-" to read them from stdin',
+      ...JSON_ARGUMENTS,
     },
     examples: [`call echo '{"message":"hi"}' -- node server.js`],
+  },
+  resources: {
+    summary: 'List the resources and resource templates',
+    examples: ['resources mcp.json'],
+  },
+  read: {
+    summary: 'Print a resource',
+    operands: { URI: 'The resource to read' },
+    examples: [
+      'read docs+file:///guide.md mcp.json',
+      'read docs+file:///logo.png mcp.json > logo.png',
+    ],
+  },
+  prompts: {
+    summary: 'List the prompts',
+    examples: ['prompts mcp.json'],
+  },
+  prompt: {
+    summary: 'Have a server fill in a prompt',
+    operands: { NAME: 'The prompt to get', ...JSON_ARGUMENTS },
+    examples: [`prompt team_greet '{"name":"Ada"}' mcp.json`],
   },
   login: {
     summary: 'Sign in to a server, and keep the tokens for all commands',
@@ -51,7 +73,7 @@ export const COMMANDS = {
   },
   serve: {
     summary: 'Offer all servers to a host as one MCP server',
-    examples: ['serve mcp.json'],
+    examples: ['serve mcp.json', 'serve mcp.json --http 8080'],
   },
 } satisfies Record<string, CommandSyntax>;
 
@@ -62,6 +84,7 @@ export interface Flags {
   /** Words for `tools`, and a switch for `serve`. */
   readonly search?: string | boolean;
   readonly idle?: string;
+  readonly http?: string;
   readonly check?: boolean;
   readonly prefix?: boolean;
   readonly context?: readonly string[];
@@ -99,11 +122,21 @@ const given = (serversBy: ServersBy, ...options: Option[]) =>
 
 /** Every option. */
 export const OPTIONS: readonly OptionSyntax[] = [
-  only(one('--json', 'Print JSON'), 'status', 'tools', 'call'),
+  only(
+    one('--json', 'Print JSON'),
+    'status',
+    'tools',
+    'call',
+    'resources',
+    'read',
+    'prompts',
+    'prompt',
+  ),
   only(one('-w, --watch', 'Keep running, and follow the config file'), 'status'),
   only(one('--search <WORDS>', 'List the ten best matches'), 'tools'),
   only(one('--search', 'Offer a search in place of every tool'), 'serve'),
-  only(one('--idle <SECONDS>', 'Let an unused server sleep (default: 600; 0: never)'), 'serve'),
+  only(one('--idle <SECONDS>', 'Stop a server that has been unused for this long'), 'serve'),
+  only(one('--http <PORT>', 'Listen on this loopback port in place of stdio'), 'serve'),
   only(one('--check', 'Fail if FILE is out of date, and write nothing'), 'types'),
   only(
     one('--prefix', "Start each tool's name with its server's"),
@@ -112,7 +145,12 @@ export const OPTIONS: readonly OptionSyntax[] = [
     'types',
     'serve',
   ),
-  only(many('--context <KEY=VALUE>', 'Send an entry in _meta (KEY:=JSON for other types)'), 'call'),
+  only(
+    many('--context <KEY=VALUE>', 'Send an entry in _meta (KEY:=JSON for other types)'),
+    'call',
+    'read',
+    'prompt',
+  ),
   only(one('--no-browser', 'Print the link, and read the pasted callback address'), 'login'),
   { option: one('--timeout <SECONDS>', 'The limit for the handshake and for each request') },
   { option: one('--trace', 'Print each message to and from a server on stderr') },

@@ -4,6 +4,8 @@ import { createLogUpdate } from 'log-update';
 import { firstValueFrom, from, fromEvent, map, race } from 'rxjs';
 import { printable, toJson } from './text.js';
 
+const MAX_UNREAD_LOG = 2 ** 20;
+
 type Output = Writable & { readonly isTTY?: boolean; readonly columns?: number };
 
 /** What a run uses of its process. */
@@ -14,6 +16,8 @@ export interface Io {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborted with a signal's name when the run is to stop. */
   readonly signal: AbortSignal;
+  /** Lets the process end soon after the run, even if its output has not been read. */
+  readonly abandonOutput?: () => void;
 }
 
 /** The one way out of the program, so that nothing is printed unchecked. */
@@ -23,6 +27,7 @@ export class Terminal {
   #input?: { readonly reader: Interface; readonly lines: AsyncIterator<string, undefined> };
   #nextLine?: Promise<IteratorResult<string, undefined>>;
   #isAsking = false;
+  #dropped = 0;
 
   constructor(io: Io) {
     this.#io = io;
@@ -47,6 +52,22 @@ export class Terminal {
   /** Prints what is not data. */
   note(text: string): void {
     this.#write(this.#io.stderr, text);
+  }
+
+  /** Prints what a server may send without end. While the reader of stderr is far behind, it is only counted. */
+  log(text: string): void {
+    if (this.#io.stderr.writableLength > MAX_UNREAD_LOG) return void this.#dropped++;
+    if (this.#dropped > 0)
+      this.note(`warning: ${this.#dropped} lines were dropped, because stderr was not read.`);
+    this.#dropped = 0;
+    this.note(text);
+  }
+
+  /** Prints bytes as they are, unless stdout is a terminal. Gives whether it did. */
+  printBytes(bytes: Uint8Array): boolean {
+    const { stdout } = this.#io;
+    if (!stdout.isTTY) stdout.write(bytes);
+    return !stdout.isTTY;
   }
 
   /** Shows text in place of the last that was shown, below everything else. */

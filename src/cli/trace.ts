@@ -19,6 +19,6 @@ function masked(value: unknown): unknown {
 export function traceTo(terminal: Terminal): ClientOptions['trace'] {
   return ({ connection, direction, message }) => {
     const arrow = direction === 'sent' ? '->' : '<-';
-    terminal.note(`${arrow} ${oneLine(connection)} ${toJson(masked(message))}`);
+    terminal.log(`${arrow} ${oneLine(connection)} ${toJson(masked(message))}`);
   };
 }

@@ -33,7 +33,7 @@ export const CATALOG_FORMAT: StoredFormat<CachedCatalog> = {
 const LIVE_KEYS = ['handlers', 'roots', 'fake', 'calls', 'authProvider', 'fetch', 'allowAddress'];
 /** Nor does the client's timing, so only an entry's own counts as a change of it. */
 const TIMING_KEYS = `requestTimeoutMs maxCallMs maxMessageBytes reconnect idleMs validateOutput
-  rootChangeNotification`.split(/\s+/);
+  rootChangeNotification logLevel`.split(/\s+/);
 
 function canonical(_key: string, value: unknown): unknown {
   if (typeof value === 'function') return String(value);

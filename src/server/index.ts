@@ -3,4 +3,5 @@
  *
  * @module rxmcp/server
  */
-export { createMcpServer, type McpServerOptions } from './createMcpServer.js';
+export { createMcpServer } from './createMcpServer.js';
+export type { HostRequest, McpServerOptions } from './options.js';

@@ -1,32 +1,28 @@
-import { fromJsonSchema, isSpecType } from '@modelcontextprotocol/server';
-import type { CallToolResult, JsonSchemaType, Tool } from '@modelcontextprotocol/server';
+import { isSpecType, type CallToolResult, type Tool } from '@modelcontextprotocol/server';
+import { withContentUri } from '../content/contentUri.js';
 import { memoize } from '../data/memoize.js';
 import type { McpTool } from '../index.js';
+import { servedInputSchema, servedOutputSchema } from './servedSchemas.js';
 
 /** Keys that are about the connection to the tool's own server, or about a page that only it serves. */
 const NOT_PASSED_ON = /^(io\.modelcontextprotocol\/|ui$|ui\/)/;
 
-function withPlainMeta<T extends { _meta?: object }>({ _meta, ...rest }: T): T {
+/** A definition or a result, without the parts of `_meta` that mean nothing to a host. */
+export function withPlainMeta<T extends { _meta?: object }>(value: T): T {
+  if (!('_meta' in value)) return value;
+  const { _meta, ...rest } = value;
   const kept = Object.entries(_meta ?? {}).filter(([key]) => !NOT_PASSED_ON.test(key));
   return { ...rest, ...(kept.length > 0 && { _meta: Object.fromEntries(kept) }) } as T;
 }
 
-/** The SDK's 1.x client fails a whole list over one output schema that it cannot compile. */
-function compiles(schema: object): boolean {
-  try {
-    return Boolean(fromJsonSchema(schema as JsonSchemaType));
-  } catch {
-    return false;
-  }
-}
-
 const servedDefinition = memoize((definition: Tool): Tool | undefined => {
   // `execution` is left out, since rxmcp runs a task to its end and the caller sees a plain call.
-  const { execution, inputSchema, outputSchema, ...rest } = withPlainMeta(definition);
+  const { execution, inputSchema, outputSchema: given, ...rest } = withPlainMeta(definition);
+  const outputSchema = given && servedOutputSchema(given);
   const served: Tool = {
     ...rest,
-    inputSchema: { ...inputSchema, type: 'object' },
-    ...(outputSchema && compiles(outputSchema) && { outputSchema }),
+    inputSchema: { ...servedInputSchema(inputSchema), type: 'object' },
+    ...(outputSchema && { outputSchema }),
   };
   return isSpecType.Tool(served) ? served : undefined;
 });
@@ -37,5 +33,16 @@ export function servedTool({ name, definition }: McpTool): Tool | undefined {
   return served && { ...served, name };
 }
 
-/** A result as it is sent to callers. */
-export const servedResult: (result: CallToolResult) => CallToolResult = withPlainMeta;
+/** The name of a tool's connection. A local tool has none, though a user may call a connection `local` too. */
+export function connectionOf({ connection: { name, clientInfo } }: McpTool): string | undefined {
+  return name === 'local' && clientInfo.title === undefined ? undefined : name;
+}
+
+/** A result whose links have the names under which their resources are served. */
+export function withContentLinks(
+  result: CallToolResult,
+  connection: string | undefined,
+): CallToolResult {
+  if (connection === undefined) return result;
+  return { ...result, content: result.content.map((block) => withContentUri(connection, block)) };
+}
