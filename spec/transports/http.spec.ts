@@ -56,7 +56,7 @@ describe('HTTP as servers and gateways speak it', () => {
     await until(() => open === 0);
   });
 
-  it("keeps a balancer's cookies for that connection alone, but not with a headers function", async () => {
+  it("keeps a balancer's cookies for that connection alone", async () => {
     const server = await scripted({
       on: ({ res, headers }) =>
         void res.setHeader('set-cookie', [`lane=${headers['x-who']}`, 'own=theirs']),
@@ -75,11 +75,31 @@ describe('HTTP as servers and gateways speak it', () => {
     expect(server.of('tools/call').map(({ headers }) => headers.cookie)).to.deep.equal([
       'lane=a; own=theirs',
       'own=mine; lane=b',
-      undefined,
+      'lane=c; own=theirs',
       'lane=d; own=theirs',
       undefined,
     ]);
   });
+
+  for (const [source, settingsOf] of Object.entries({
+    'a headers function': (user) => ({
+      headers: () => ({ 'x-api-key': user(), 'x-request-id': crypto.randomUUID() }),
+    }),
+    'a token provider': (user) => ({ authProvider: { token: async () => user() } }),
+  })) {
+    it(`keeps cookies for each credential of ${source}`, async () => {
+      let user = 'ada';
+      const on = ({ res }) => void res.setHeader('set-cookie', `login=${user}`);
+      const { server, mcp } = await reach(
+        { on },
+        settingsOf(() => user),
+      );
+      for (user of ['ada', 'bob', 'ada', 'bob']) await mcp.callTool('t');
+      const sent = server.of('tools/call').map(({ headers }) => headers.cookie);
+      expect(sent[1]).not.to.equal('login=ada');
+      expect(sent.slice(2)).to.deep.equal(['login=ada', 'login=bob']);
+    });
+  }
 
   it("masks each user's token, for any number of calls in flight", async () => {
     const held = [];

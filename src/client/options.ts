@@ -104,8 +104,8 @@ export interface RemoteConnection extends ConnectionSettings {
   /** A private CA, and a client certificate. Node only. */
   readonly tls?: TlsOptions;
   /**
-   * Whether the server's cookies are kept, as a load balancer needs. Node only.
-   * @defaultValue true, but false if `headers` is a function
+   * Whether the server's cookies are kept, as a load balancer needs. Each credential has its own. Node only.
+   * @defaultValue true
    */
   readonly cookies?: boolean;
 }

@@ -59,7 +59,7 @@ async function remoteRoute(url: URL, address: Address, settings: RouteSettings):
   const setup = { connection, serverUrl: url, hasOwnUrl, address, httpClient, onWork };
   const authorizer =
     authProvider && new (await import('../oauth/authorizer.js')).Authorizer(authProvider, setup);
-  const { cookies: keepsCookies = typeof headers !== 'function' } = address;
+  const { cookies: keepsCookies = true } = address;
   const cookies = keepsCookies && platform.cookieJar ? new Cookies(platform.cookieJar) : undefined;
   const remote = { url, headers, authorizer, cookies };
 

@@ -1,4 +1,5 @@
 import type { Secrets } from '../../model/secrets.js';
+import type { Token } from './auth.js';
 
 /** Cookies by the rules of HTTP. */
 export interface CookieJar {
@@ -7,36 +8,64 @@ export interface CookieJar {
   headerFor(url: URL): string;
 }
 
-/** One connection's cookies, across its sessions. Few servers set any, so the jar is loaded for the first. */
+/** Whom a request is from: the connection's own headers for it, and its token. */
+export interface Sender {
+  readonly own: Readonly<Record<string, string>> | undefined;
+  readonly token: Token | undefined;
+}
+
+const MAX_JARS = 1000;
+/** Headers that differ with each request and say nothing of the user. Any other may be a credential. */
+const PER_REQUEST =
+  /^(traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|idempotency-key|date|(x-)?(\w+-)?(request|correlation|trace|span)-id)$/;
+
+/** The same for all requests of one credential. A sign-in of `oauth()` stays the same through its refreshes. */
+function credentialOf({ own = {}, token }: Sender): string {
+  const names = Object.keys(own).filter((name) => !PER_REQUEST.test(name));
+  const headers = names.sort().map((name) => [name, own[name]]);
+  return JSON.stringify([token?.signInId ?? token?.value, headers]);
+}
+
+/**
+ * One connection's cookies, across its sessions, with a jar for each credential. Few servers set
+ * any, so the code of a jar is loaded for the first.
+ */
 export class Cookies {
-  #jar: CookieJar | undefined;
-  #signInId: string | undefined;
+  /** The one that was used longest ago is first. */
+  readonly #jars = new Map<string, CookieJar>();
 
   constructor(private readonly newJar: () => Promise<CookieJar>) {}
 
-  async take(setCookies: readonly string[], url: URL, secrets: Secrets): Promise<void> {
-    const made = this.#jar ?? (await this.newJar());
-    const jar = (this.#jar ??= made);
+  async take(setCookies: readonly string[], url: URL, sender: Sender, secrets: Secrets) {
+    const credential = credentialOf(sender);
+    const made = this.#jars.get(credential) ?? (await this.newJar());
+    const jar = this.#jars.get(credential) ?? made;
+    this.#keep(credential, jar);
     // Not by the name "cookie", which would mask a balancer's `lane=east` in every message.
     for (const each of setCookies) secrets.note('', jar.take(each, url) ?? '');
   }
 
   /** The `Cookie` header of a request. The user's own cookies win over the server's. */
-  headerFor(url: URL, own: string | undefined): string | undefined {
-    const kept = this.#jar?.headerFor(url);
+  headerFor(url: URL, sender: Sender): string | undefined {
+    const own = sender.own?.cookie;
+    if (this.#jars.size === 0) return own;
+    const credential = credentialOf(sender);
+    const jar = this.#jars.get(credential);
+    if (jar) this.#keep(credential, jar);
+    const kept = jar?.headerFor(url);
     if (!kept || !own) return kept || own;
     const nameOf = (pair: string) => pair.split('=')[0]?.trim();
     const taken = new Set(own.split(';').map(nameOf));
     return [own, ...kept.split('; ').filter((pair) => !taken.has(nameOf(pair)))].join('; ');
   }
 
-  /** Drops the cookies of any other sign-in. */
-  belongTo(signInId: string | undefined): void {
-    if (this.#signInId !== undefined && signInId !== this.#signInId) this.clear();
-    this.#signInId = signInId;
+  clear(): void {
+    this.#jars.clear();
   }
 
-  clear(): void {
-    this.#jar = undefined;
+  #keep(credential: string, jar: CookieJar): void {
+    this.#jars.delete(credential);
+    this.#jars.set(credential, jar);
+    if (this.#jars.size > MAX_JARS) this.#jars.delete(this.#jars.keys().next().value!);
   }
 }

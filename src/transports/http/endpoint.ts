@@ -75,7 +75,8 @@ export class Endpoint {
       onWaiting?.(false);
       const own = this.#fixed ?? (remote.headers && (await this.#ownHeaders(scope, extras)));
       const token = authorizer && (await authorizer.token(host));
-      if (token) this.#noteSignIn(token.signInId);
+      // Another process may have signed another account in.
+      if (token) host.signedIn(token.signInId);
       const proof = token?.headers && (await token.headers(method, url));
       if (tries > 0 || authorizer || own !== this.#fixed) confirm?.();
       const headers = { ...own, ...request.headers };
@@ -83,7 +84,7 @@ export class Endpoint {
         host.secrets.note('token', token.value, extras.caller?.life ?? scope);
         Object.assign(headers, proof ?? { authorization: `Bearer ${token.value}` });
       }
-      const cookie = cookies?.headerFor(url, own?.cookie);
+      const cookie = cookies?.headerFor(url, { own, token });
       if (cookie) headers.cookie = cookie;
 
       let response: HttpResponse;
@@ -95,7 +96,7 @@ export class Endpoint {
         throw this.#noResponse(cause, !scope.closed && !extras.isOptional);
       }
       const setCookies = cookies && response.setCookies();
-      if (setCookies?.length) await cookies?.take(setCookies, url, host.secrets);
+      if (setCookies?.length) await cookies?.take(setCookies, url, { own, token }, host.secrets);
       const { status } = response;
       if (status < 300) return response;
       host.alive();
@@ -132,12 +133,6 @@ export class Endpoint {
     const { url } = this.remote;
     const proxy = this.client.proxyFor?.(url);
     return proxy ? `${shownUrl(url)} through the proxy ${proxy}` : shownUrl(url);
-  }
-
-  /** Another process may have signed another account in. */
-  #noteSignIn(id: string | undefined): void {
-    this.remote.cookies?.belongTo(id);
-    this.host.signedIn(id);
   }
 
   async #ownHeaders(scope: Subscription, { caller }: SendExtras): Promise<Record<string, string>> {
