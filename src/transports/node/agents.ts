@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 // The package's root takes four times as long to load, and installs a global dispatcher.
+// This file is not public, so package.json pins the version.
 import Agent from 'undici/lib/dispatcher/agent.js';
 
 /** A hold on a pool of sockets. */

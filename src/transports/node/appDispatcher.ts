@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { memoize } from '../../data/memoize.js';
+import { isLoopback } from './isLoopback.js';
 
 // Where every version of undici, Node's own included, keeps what `setGlobalDispatcher` was given.
 // The first takes the callbacks that we pass; newer versions put a wrapper of the second there.
@@ -26,11 +27,13 @@ const hasOwnDispatch = (dispatcher: object) =>
   Reflect.get(Object.getPrototypeOf(dispatcher) ?? {}, 'dispatch');
 
 /** The global dispatcher, if the application has set one: for mutual TLS, a proxy or a mock. */
-export function appDispatcher(): Dispatcher | undefined {
+export function appDispatcher(url: URL): Dispatcher | undefined {
   const globals = globalThis as Partial<Record<symbol, Dispatcher>>;
   const dispatcher = globals[GLOBAL];
   if (!dispatcher) return undefined;
   const isWrapper = dispatcher.constructor?.name === 'Dispatcher1Wrapper';
   const inner = (isWrapper && globals[NEWER_GLOBAL]) || dispatcher;
+  // The one that applies HTTP_PROXY, which Node sets under NODE_USE_ENV_PROXY.
+  if (inner.constructor?.name === 'EnvHttpProxyAgent' && isLoopback(url)) return undefined;
   return isStock(inner) && !hasOwnDispatch(inner) ? undefined : dispatcher;
 }

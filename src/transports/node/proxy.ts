@@ -2,6 +2,7 @@ import { getProxyForUrl } from 'proxy-from-env';
 import { unescapeBytes } from '../../data/values.js';
 import type { SocketRules } from '../address.js';
 import type { LinkHost } from '../link.js';
+import { isLoopback } from './isLoopback.js';
 
 /** The proxy that the environment names for a URL. Throws a `config` fault if it cannot be used. */
 export function proxyOf(
@@ -10,7 +11,8 @@ export function proxyOf(
   host: LinkHost,
 ): URL | undefined {
   const named = getProxyForUrl(url.origin.replace(/^ws/, 'http'));
-  if (!named) return undefined;
+  // To a proxy, a loopback address means its own machine, so it could only read the request.
+  if (!named || isLoopback(url)) return undefined;
   const refuse = (text: string) =>
     host.fault('config', `${text} Name ${url.hostname} in NO_PROXY to go around it.`, {
       permanent: true,

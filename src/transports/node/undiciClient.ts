@@ -78,7 +78,7 @@ export function undiciClient(rules: SocketRules, host: LinkHost): HttpClient {
   const atHand = (url: URL) =>
     check
       ? undefined
-      : ((isPrivate ? undefined : appDispatcher()) ?? agents.get(partsOf(url).origin)?.agent);
+      : ((isPrivate ? undefined : appDispatcher(url)) ?? agents.get(partsOf(url).origin)?.agent);
   const routeTo = async (url: URL): Promise<Dispatcher> => {
     const known = atHand(url);
     if (known) return known;
