@@ -1,5 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { expect } from 'chai';
-import { cleanUp, faulty, pidFile, quirky, until } from '../support/servers.js';
+import {
+  cleanUp,
+  faulty,
+  linesOf,
+  pidFile,
+  quirky,
+  scratchFile,
+  until,
+} from '../support/servers.js';
 import { HTTP, REMOTE, serverOf } from '../transports/kinds.js';
 import { startHost } from './hosts.js';
 import { neverAnswer } from './support.js';
@@ -13,6 +22,7 @@ describe('a host with a child that ignores end of input and SIGTERM, and a grand
     ['gets SIGINT', 'wait', 'SIGINT', { signal: 'SIGINT' }],
     ['gets SIGTERM', 'wait', 'SIGTERM', { signal: 'SIGTERM' }],
     ['gets SIGHUP', 'wait', 'SIGHUP', { signal: 'SIGHUP' }],
+    ['gets SIGKILL', 'wait', 'SIGKILL', { signal: 'SIGKILL' }],
     ['closes the client in its own SIGINT handler', 'handled', 'SIGINT', { code: 0 }],
   ] as const;
 
@@ -32,14 +42,52 @@ describe('a host with a child that ignores end of input and SIGTERM, and a grand
 describe('a host', () => {
   afterEach(cleanUp);
 
-  it('that exits leaves no descendant that is in a process group of its own', async () => {
-    const pids = pidFile();
-    const host = await startHost('exit', {
-      connections: { s: quirky('detached-child', ...pids.args) },
+  for (const [ending, signal] of [['exit'], ['wait', 'SIGTERM']]) {
+    it(`that ends by ${signal ?? ending} leaves no descendant that is in a process group of its own`, async () => {
+      const pids = pidFile();
+      const host = await startHost(ending, {
+        connections: { s: quirky('detached-child', ...pids.args) },
+      });
+      if (signal) host.child.kill(signal);
+      await host.ended;
+      expect(pids.all()).to.have.length(2);
+      await until(() => pids.running().length === 0);
     });
-    await host.ended;
-    expect(pids.all()).to.have.length(2);
-    await until(() => pids.running().length === 0);
+  }
+
+  for (const [ending, signal] of [['exit'], ['wait', 'SIGINT'], ['wait', 'SIGKILL']]) {
+    it(`that ends by ${signal ?? ending} lets a child log and save, and leaves no watchdog`, async () => {
+      const [pids, saved] = [pidFile(), scratchFile('saved')];
+      const s = quirky('save-on-end', saved, ...pids.args);
+      const host = await startHost(ending, { connections: { s } });
+      if (signal) host.child.kill(signal);
+      await until(() => pids.running().length === 0);
+      expect(linesOf(saved)).to.deep.equal(['saved']);
+      const listing = () => execFileSync('ps', ['-Aww', '-o', 'args='], { encoding: 'utf8' });
+      await until(() => !listing().includes(`rxmcp-watchdog ${pids.all()[0]}\n`));
+    });
+  }
+
+  it('keeps its signals to itself, with a child running and a file locked', async () => {
+    const script = `
+      const names = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+      const count = () => names.reduce((sum, name) => sum + process.listenerCount(name), 0);
+      const before = count();
+      const { createSyncClient } = await import('./src/index.ts');
+      const { fileStorage } = await import('./src/storage/index.ts');
+      const mcp = createSyncClient({ connections: { s: ${JSON.stringify(faulty())} } });
+      const storage = fileStorage(process.argv[1]);
+      await mcp.ready();
+      await storage.lock('key', async () => {
+        const added = count() - before;
+        process.once('SIGTERM', () => mcp.close({ drainMs: 60_000 }));
+        const call = mcp.callTool('sleep', { ms: 500 });
+        process.kill(process.pid, 'SIGTERM');
+        await Promise.all([storage.set('key', 'value'), call]);
+        console.log(added, 'drained');
+      });`;
+    const args = ['--import', 'tsx', '--input-type=module', '-e', script, scratchFile('storage')];
+    expect(String(execFileSync(process.execPath, args))).to.equal('0 drained\n');
   });
 
   it('that gets SIGKILL leaves no child that exits on end of input', async () => {

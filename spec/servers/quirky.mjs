@@ -67,6 +67,7 @@ const quirks = {
     for (;;) await new Promise((resolve) => process.stdout.write(chunk, resolve));
   },
   'detached-child': () => undefined,
+  'save-on-end': () => undefined,
   leak(message) {
     const { SECRET: secret } = process.env;
     writeSync(2, `using ${secret}\n${JSON.stringify({ secret })}\n`);
@@ -81,6 +82,16 @@ recordPid(process.pid);
 if (quirk === 'detached-child') {
   const args = ['-e', `setTimeout(() => {}, ${LIFETIME_MS})`];
   recordPid(spawn(process.execPath, args, { detached: true, stdio: 'ignore' }).pid);
+}
+if (quirk === 'save-on-end') {
+  // So that the transport does not exit by itself.
+  faults.set('ignore-term', true);
+  process.stdin.on('end', async () => {
+    writeSync(2, 'saving\n');
+    await delay(300);
+    appendFileSync(value, 'saved\n');
+    process.exit(0);
+  });
 }
 
 async function handle(session, message, write) {

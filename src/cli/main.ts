@@ -5,7 +5,6 @@ import { run } from './run.js';
 const LAST_WORDS_MS = 1000;
 
 const interrupt = new AbortController();
-// The listeners stay: without one, the client's own exit hook lets the signal end the process.
 for (const signal of ['SIGINT', 'SIGTERM'] as const) {
   process.on(signal, () => {
     // A second Ctrl-C does not wait for the servers to close.

@@ -1,11 +1,5 @@
 import { spawnSync, type ChildProcess } from 'node:child_process';
-import { setTimeout as delay } from 'node:timers/promises';
-import { onExit } from 'signal-exit';
-import { descendants, descendantsAtExit } from './descendants.js';
-
-const EOF_GRACE_MS = 1000;
-const TERM_GRACE_MS = 1000;
-const POLL_MS = 10;
+import { descendantsIn, systemProgram, type ProcessRow, type Root } from './descendants.js';
 
 /** On POSIX a child leads a process group, so one signal reaches all that it started. */
 export const LEADS_GROUP = process.platform !== 'win32';
@@ -19,41 +13,56 @@ function signal(target: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-async function until(done: () => boolean, limitMs: number): Promise<void> {
-  const end = performance.now() + limitMs;
-  while (!done() && performance.now() < end) await delay(POLL_MS);
-}
+/** A child, and the descendants that are known of it. */
+export class ProcessTree {
+  #root: Root;
+  /** A negative id stands for a process group. */
+  #targets: number[];
 
-/**
- * Takes charge of a child and its descendants. They are killed if this process exits or dies of a
- * signal. The function returned ends them politely: end of input, then SIGTERM, then SIGKILL.
- */
-export function ownTree(child: ChildProcess, pid: number): () => Promise<void> {
-  const exited = () => child.exitCode !== null || child.signalCode !== null;
-  let targets = LEADS_GROUP ? [-pid] : [];
-  const kill = () => {
-    if (!LEADS_GROUP && !exited()) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-    targets.forEach((target) => signal(target, 'SIGKILL'));
-  };
-  // A descendant that has left the group can be found only while its parent lives.
-  const canSearch = () => LEADS_GROUP && !exited();
-  const release = onExit(() => {
-    if (canSearch()) targets.push(...descendantsAtExit(pid));
-    kill();
-  });
+  /** @param startedAt - A time just before the child was started. */
+  constructor(
+    readonly child: ChildProcess,
+    pid: number,
+    startedAt: number,
+  ) {
+    this.#root = { pid, startedAt };
+    this.#targets = LEADS_GROUP ? [-pid] : [];
+    child.once('exit', () => (this.#root = { ...this.#root, endedAt: Date.now() }));
+  }
 
-  return async () => {
-    if (canSearch()) targets.push(...(await descendants(pid)));
-    child.stdin?.end();
-    await until(exited, EOF_GRACE_MS);
-    targets.forEach((target) => signal(target, 'SIGTERM'));
-    const gone = () => {
-      targets = targets.filter((target) => signal(target, 0));
-      return exited() && targets.length === 0;
-    };
-    await until(gone, TERM_GRACE_MS);
-    kill();
-    await until(gone, TERM_GRACE_MS);
-    release();
-  };
+  /** Whether this process has been told of the child's end. */
+  get hasExited(): boolean {
+    return this.#root.endedAt !== undefined;
+  }
+
+  /** Whether the child runs. It asks the system, and so works while this process is exiting. */
+  get isRunning(): boolean {
+    return !this.hasExited && signal(this.#root.pid, 0);
+  }
+
+  /** Notes the descendants. They must be looked for while their parents live, or the links between them are lost. */
+  findIn(table: readonly ProcessRow[]): void {
+    this.#targets.push(...descendantsIn(table, this.#root));
+  }
+
+  /** Whether the child and its descendants have ended. Those that have are forgotten, since their ids may be used again. */
+  isGone(): boolean {
+    this.#targets = this.#targets.filter((target) => signal(target, 0));
+    return !this.isRunning && this.#targets.length === 0;
+  }
+
+  /** Sends SIGTERM. Windows has no signal that a process could handle. */
+  askToEnd(): void {
+    if (LEADS_GROUP) for (const target of this.#targets) signal(target, 'SIGTERM');
+  }
+
+  kill(): void {
+    if (!LEADS_GROUP && this.isRunning) {
+      // It also finds what has been started since the last look.
+      const args = ['/pid', String(this.#root.pid), '/t', '/f'];
+      spawnSync(systemProgram('taskkill.exe'), args, { windowsHide: true });
+      signal(this.#root.pid, 'SIGKILL');
+    }
+    for (const target of this.#targets) signal(target, 'SIGKILL');
+  }
 }

@@ -9,7 +9,8 @@ import { requestId, settleWithin, type Link, type LinkHost } from '../link.js';
 import { childEnvironment } from './environment.js';
 import { Input } from './input.js';
 import { drainStderr, readMessages } from './output.js';
-import { LEADS_GROUP, ownTree } from './processTree.js';
+import { ownChild } from './ownChild.js';
+import { LEADS_GROUP } from './processTree.js';
 
 /** How long the pipes of a child that has exited are still read. A grandchild may hold them open for good. */
 const LAST_WORDS_MS = 100;
@@ -60,6 +61,7 @@ export function stdioLink(command: Command, host: LinkHost): Link {
 
   return {
     async start() {
+      const startedAt = Date.now();
       try {
         child = spawn(command.command, command.args ?? [], {
           cwd: command.cwd,
@@ -67,7 +69,7 @@ export function stdioLink(command: Command, host: LinkHost): Link {
           detached: LEADS_GROUP,
           windowsHide: true,
         }) as ChildProcessWithoutNullStreams;
-        if (child.pid !== undefined) endTree = ownTree(child, child.pid);
+        if (child.pid !== undefined) endTree = ownChild(child, child.pid, startedAt);
         await once(child, 'spawn');
       } catch (cause) {
         throw startFault(command, cause, host);

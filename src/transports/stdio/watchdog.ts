@@ -1,0 +1,51 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+
+/**
+ * Waits for the end of its input, which comes when this process ends in any way. It has the child's
+ * pipes as 3 to 5. The child's input therefore ends only once its descendants have been listed, and
+ * a child that logs while it saves does not die of a broken pipe.
+ */
+const SCRIPT = `
+read -r _
+targets="-$1 $(ps -A -o ppid= -o pid= | awk -v root="$1" '
+  function below(parent, pid) { for (pid in up) if (up[pid] == parent) { print pid; below(pid) } }
+  $1 != $2 { up[$2] = $1 }
+  END { below(root) }')"
+exec 3>&-
+for signal in TERM KILL; do
+  for _ in 1 2 3 4 5 6 7 8; do
+    sleep 0.25 || sleep 1
+    left=
+    for target in $targets; do kill -s 0 -- "$target" && left="$left $target"; done
+    targets=$left
+    [ -n "$targets" ] || exit 0
+  done
+  kill -s "$signal" -- $targets
+done`;
+
+/**
+ * Has a shell end a child's process group and descendants after this process has ended: end of
+ * input, SIGTERM 2 s later, and SIGKILL after 2 s more. This needs no listener, so the application's
+ * signals stay its own, and it works after SIGKILL too. The function returned calls it off.
+ */
+export function startWatchdog(child: ChildProcess, pid: number): () => Promise<unknown> {
+  const { stdin, stdout, stderr } = child;
+  try {
+    const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'rxmcp-watchdog', String(pid)], {
+      cwd: '/',
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
+      // So that a Ctrl-C in the terminal does not reach it.
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore', stdin, stdout, stderr],
+    });
+    const ended = once(watchdog, 'close').catch(() => undefined);
+    return () => (watchdog.kill('SIGKILL'), ended);
+  } catch {
+    // Without a shell, the child still gets the end of its input.
+    return () => Promise.resolve();
+  } finally {
+    // Node stops reading a pipe that it has handed on.
+    for (const pipe of [stdout, stderr]) pipe?.resume();
+  }
+}
