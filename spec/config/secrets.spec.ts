@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { expect } from 'chai';
-import { child } from '../support/scripted.js';
+import { onElicitation } from '../../src/index.js';
+import { child, scripted } from '../support/scripted.js';
 import { cleanUp, failure, open } from '../support/servers.js';
 import { parse } from './support.js';
 
@@ -57,6 +58,21 @@ describe('what a placeholder puts in', () => {
   it('leaves folders, short values and settings readable', () => {
     const entry = { command: '${workspaceFolder}/x', args: ['${PORT}'], includeTools: ['${KEY}'] };
     expect(load(entry, { PORT: '8080', KEY })).to.not.have.property('secrets');
+  });
+
+  it('stays whole in a link that the user is asked to open', async () => {
+    const server = await scripted();
+    const { origin } = new URL(server.url);
+    const elicitations = [{ mode: 'url', elicitationId: '1', message: 'm', url: `${origin}/pay` }];
+    server.on = (x) => x.method === 'tools/call' && x.error(-32042, 'Visit', 200, { elicitations });
+    const asked = [];
+    const mcp = open({
+      connections: { a: load({ url: '${BASE}/mcp' }, { BASE: origin }) },
+      handlers: [onElicitation(({ url }) => (asked.push(url), { action: 'decline' }))],
+    });
+    const error = await failure(mcp.callTool('t'));
+    expect(asked).to.deep.equal([`${origin}/pay`]);
+    expect(inspect(error, { depth: 9 })).to.not.contain(origin);
   });
 
   it('stays out of a cached catalog, and one that was cached without it still opens', async () => {

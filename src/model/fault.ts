@@ -18,6 +18,8 @@ export interface FaultTraits {
   readonly challenged?: boolean;
   /** The code of the JSON-RPC error that the server answered with. */
   readonly rpcCode?: number;
+  /** The questions of an error -32042, unmasked, since the user has to open their URLs. */
+  readonly visits?: unknown;
   /** Where the user has to sign in. */
   readonly authorizationUrl?: string;
 }

@@ -32,7 +32,8 @@ export function toFault(error: unknown, what: string, faults: Faults, status?: n
   const kept = data === null || isTooDeep(data) ? undefined : secrets.redactData(data);
   const text = `answered ${what} with error ${code}: ${excerpt(said, 2000)}`;
   const cause = new ServerError(code, said, kept);
-  return faults.make('protocol', text, { cause, rpcCode: code, status });
+  const visits = isRecord(data) && kept !== undefined ? data.elicitations : undefined;
+  return faults.make('protocol', text, { cause, rpcCode: code, status, visits });
 }
 
 /**

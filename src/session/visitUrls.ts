@@ -1,5 +1,5 @@
 import { catchError, filter, forkJoin, map, merge, of, take, type Observable } from 'rxjs';
-import type { Fault } from '../model/fault.js';
+import { Fault } from '../model/fault.js';
 import type { Caller } from '../model/session.js';
 import { isRecord } from '../data/values.js';
 import type { Channel, Fields } from './channel.js';
@@ -8,8 +8,8 @@ import { answer } from './questions.js';
 const MAX_VISITS = 10;
 
 /** The questions in an error -32042, if it has any that a handler can take. */
-export function visitsIn({ host }: Channel, { cause }: Fault): Fields[] {
-  const { elicitations } = Object((cause as { data?: unknown }).data) as Fields;
+export function visitsIn({ host }: Channel, refusal: Fault): Fields[] {
+  const elicitations = Fault.traitsOf(refusal).visits;
   const isVisit = (each: unknown) => isRecord(each) && typeof each.elicitationId === 'string';
   const isSound = Array.isArray(elicitations) && elicitations.every(isVisit);
   const fits = isSound && elicitations.length <= MAX_VISITS && host.answers.elicitation;
