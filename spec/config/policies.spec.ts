@@ -345,6 +345,19 @@ describe("an entry's restriction", () => {
     expect(load(harmless).warnings).to.have.length(4);
   });
 
+  it('is not lost to the way that it was typed', async () => {
+    expect(load({ excludeTools: ['drop, wipe '] }).connections.a.excludeTools).to.deep.equal([
+      'drop',
+      'wipe',
+    ]);
+    const yaml = 'mcpServers:\n  a:\n    command:\u00A0x\n    excludeTools:\u00A0[drop]';
+    expect(parse(yaml).connections.a.excludeTools).to.deep.equal(['drop']);
+    const a = 'spring.ai.mcp.client.stdio.connections.a';
+    expect(await refusal(() => parse(`${a}.command=x\n${a}.exclude-tools="drop,wipe"`))).to.contain(
+      'a.exclude-tools: has quotes',
+    );
+  });
+
   it('counts in every form that it has', () => {
     const excluded = (keys) => load(keys).connections.a.excludeTools;
     expect(excluded({ excludeTools: ['x'], exclude_tools: ['y'] })).to.deep.equal(['x', 'y']);

@@ -69,6 +69,12 @@ export function word(expand: Expand): Check<string> {
   });
 }
 
+/** Refuses quotes around a value. A properties file keeps them as part of it. */
+export function unquoted(value: string): string {
+  if (/^["'“‘]/.test(value)) throw new Mistake('has quotes as part of its value. Remove them.');
+  return value;
+}
+
 /** One of some names, spelled in any way. `advice` lists the usual spellings. */
 export function keyword<const A>(
   expand: Expand,

@@ -4,7 +4,7 @@ import { LOG_LEVELS } from '../model/logLevels.js';
 import { defined } from '../data/values.js';
 import type { ConnectionSettings, RemoteConnection, StdioConnection } from '../index.js';
 import { keyword, decode, duration, flag, list, refine, text } from './codecs.js';
-import { textMap, word, type Scope } from './codecs.js';
+import { textMap, unquoted, word, type Scope } from './codecs.js';
 import { fieldsAt, type Fields } from './data.js';
 import type { Expand } from './placeholders.js';
 import { Mistake, pathFrom, withHome } from './reading.js';
@@ -106,8 +106,7 @@ export function localEntry(
 
 /** A complete URL of a kind that the client can reach. */
 export function toUrl(value: string): string {
-  if (/^(https?|wss?):\/\//i.test(value) && URL.canParse(value)) return value;
-  if (/^["']/.test(value)) throw new Mistake('has quotes as part of its value. Remove them.');
+  if (/^(https?|wss?):\/\//i.test(unquoted(value)) && URL.canParse(value)) return value;
   throw new Mistake('must be a complete URL that starts with http://, https://, ws:// or wss://.');
 }
 

@@ -1,6 +1,6 @@
 import { defined } from '../data/values.js';
 import type { ConnectionSettings } from '../index.js';
-import { decode, flag, list, within, type Scope } from './codecs.js';
+import { decode, flag, list, refine, unquoted, within, type Scope } from './codecs.js';
 import { isFields, isScalar, type Fields } from './data.js';
 import { fits } from './wildcards.js';
 
@@ -60,7 +60,10 @@ export function toolListsOf(scope: Scope, fields: Fields, commas: boolean): Tool
       if (key === 'tools' && fields.tools != null && !isNameList(fields.tools)) {
         return switchedOff(scope, fields.tools);
       }
-      const codec = list(scope.expand, commas || key === 'tools');
+      // A name that kept its quotes, blanks or commas would match no tool, and so deny none.
+      const codec = refine(list(scope.expand, commas || key === 'tools'), (items) =>
+        items.flatMap((item) => item.split(',')).map((name) => unquoted(name.trim())),
+      );
       const names = decode(scope, { [key]: codec }, fields)[key];
       if (DENYING.includes(key)) return { excludeTools: names };
       return key === 'tools' && names?.includes('*') ? {} : { includeTools: names };

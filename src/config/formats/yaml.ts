@@ -85,7 +85,9 @@ export const yaml: Syntax = (text, report) => {
     uniqueKeys: false,
     logLevel: 'error',
   });
-  const documents = [...composer.compose(shallowTokens(text))];
+  // Copying from a web page may put a no-break space after a key.
+  const spaced = text.replace(/^( *[\w.-]+:)\u00A0/gm, '$1 ');
+  const documents = [...composer.compose(shallowTokens(spaced))];
   const data = documents.filter((document) => check(document, report)).map(dataOf);
   limitValues(data);
   return data;
