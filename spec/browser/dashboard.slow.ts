@@ -73,6 +73,15 @@ describe('examples/dashboard', () => {
     await server('builds').getByText('1 in flight').waitFor();
   });
 
+  it('does not keep a note whose call is cancelled', async () => {
+    await call('add_note', { text: 'Second thoughts', seconds: '120' });
+    await latestCall().getByText('Making a backup').waitFor();
+    await button('Cancel').click();
+    await call('search_notes', { query: 'thoughts' });
+    await latestCall().getByText('No such note.').waitFor();
+    expect(await page.getByRole('log').textContent()).to.not.contain('Second thoughts');
+  });
+
   it('answers, declines and dismisses an elicitation in a dialog', async () => {
     const dialog = page.getByRole('dialog', { name: 'builds asks' });
     await call('deploy');

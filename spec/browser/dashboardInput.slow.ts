@@ -85,6 +85,100 @@ describe('examples/dashboard, by keyboard, screen reader, mouse and phone', () =
     await server('notes').getByRole('button', { name: 'Start' }).waitFor();
   });
 
+  /** Presses a key twice, with times that say so however slow the machine is. */
+  async function pressTwice(key: 'Enter' | ' ') {
+    const session = await page.context().newCDPSession(page);
+    const code = key === 'Enter' ? 13 : 32;
+    const event = { key, windowsVirtualKeyCode: code, timestamp: Date.now() / 1000 };
+    const press = () => [
+      session.send('Input.dispatchKeyEvent', {
+        ...event,
+        type: 'keyDown',
+        text: String.fromCharCode(code),
+      }),
+      session.send('Input.dispatchKeyEvent', { ...event, type: 'keyUp' }),
+    ];
+    await Promise.all([...press(), ...press()]);
+  }
+
+  it('takes a double Enter or space as one', async () => {
+    const presses = [
+      [page.locator('[name=branch]'), 'Enter'],
+      [button('Call'), 'Enter'],
+      [button('Call'), ' '],
+    ] as const;
+    for (const [index, [element, key]] of presses.entries()) {
+      await page.fill('[name=seconds]', String(100 + index));
+      await element.focus();
+      await pressTwice(key);
+      expect(await rows().count()).to.equal(index + 1);
+    }
+
+    await call('deploy');
+    await button('Accept').focus();
+    await pressTwice('Enter');
+    await latestCall().getByText('serves 10% of staging').waitFor();
+    await hasFocus(button('Call'));
+    expect(await rows().count()).to.equal(4);
+  });
+
+  it('lets no stray key answer a question, and says who is waited for', async () => {
+    await call('run_build', { seconds: '120' });
+    for (const tool of ['export_table', 'deploy']) {
+      await choose(tool);
+      if (tool === 'export_table') await page.selectOption('[name=table]', 'customers');
+      await button('Call').click();
+      await hasFocus(page.getByRole('dialog'));
+      for (const key of ['Enter', 'Space']) await page.keyboard.press(key);
+      await page.locator('.calls li').first().getByText('Waiting for your answer').waitFor();
+      expect(await page.getByText('Waiting for your answer').count()).to.equal(1);
+      await button('Decline').click();
+      await latestCall().getByText('(decline)').waitFor();
+    }
+    expect(page.context().pages()).to.have.length(1);
+  });
+
+  it('shows the focus on Call and Accept', async () => {
+    async function expectRing(element: Locator) {
+      await page.keyboard.press('Tab');
+      await element.focus();
+      const [style, ring, fill, offset] = await element.evaluate((it) => {
+        const computed = it.ownerDocument.defaultView.getComputedStyle(it);
+        const { outlineStyle, outlineColor, backgroundColor, outlineOffset } = computed;
+        return [outlineStyle, outlineColor, backgroundColor, outlineOffset];
+      });
+      expect([style, offset]).to.deep.equal(['solid', '2px']);
+      expect(ring).to.not.equal(fill);
+    }
+    await expectRing(button('Call'));
+    await call('deploy');
+    await page.getByRole('dialog').waitFor();
+    await expectRing(button('Accept'));
+  });
+
+  it("has Call in view in a laptop's window", async () => {
+    for (const height of [650, 560]) {
+      await page.setViewportSize({ width: 1366, height });
+      const isOnTop = await button('Call').evaluate((it) => {
+        const { left, bottom } = it.getBoundingClientRect();
+        return it.ownerDocument.elementFromPoint(left + 20, bottom - 2) === it;
+      });
+      expect(isOnTop, `at a height of ${height}`).to.equal(true);
+    }
+  });
+
+  it('asks for a field that was cleared, and does not use its default', async () => {
+    for (const [tool, field] of [
+      ['run_build', 'branch'],
+      ['export_table', 'seconds'],
+      ['summarize', 'values'],
+    ] as const) {
+      await call(tool, { [field]: '' });
+      await hasFocus(page.locator(`[name=${field}]:invalid`));
+    }
+    expect(await rows().count()).to.equal(0);
+  });
+
   it('brings the form and the result on screen in a narrow window', async () => {
     await page.setViewportSize({ width: 375, height: 600 });
     for (const tool of ['run_build', 'summarize']) {

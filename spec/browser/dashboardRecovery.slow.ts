@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import {
   button,
   call,
+  choose,
   control,
   latestCall,
   page,
@@ -25,6 +26,22 @@ describe('examples/dashboard, when servers go down', () => {
     await control('builds', 'stop');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     await latestCall().getByText('failed').waitFor();
+  });
+
+  it('closes a question that no request is open for, when its server or the example stops', async () => {
+    for (const stop of [() => control('data', 'stop'), stopExample]) {
+      await control('data', 'start');
+      await server('data').getByRole('button', { name: 'Stop' }).waitFor();
+      await shows('data', 'ready');
+      await choose('export_table');
+      await page.selectOption('[name=table]', 'customers');
+      await button('Call').click();
+      await page.getByRole('dialog').waitFor();
+      await stop();
+      await page.getByRole('dialog').waitFor({ state: 'detached' });
+      await latestCall().getByText('failed', { exact: true }).waitFor();
+    }
+    await startExample(new URL(url).port);
   });
 
   const quickCalls = { builds: 'run_build', data: 'summarize', notes: 'search_notes' };

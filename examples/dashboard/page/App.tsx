@@ -1,4 +1,4 @@
-import { StrictMode, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react';
+import { StrictMode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import type { ToolEntry } from 'rxmcp/store';
@@ -6,20 +6,10 @@ import { Calls } from './Calls.js';
 import { Elicitation } from './Elicitation.js';
 import { Logs } from './Logs.js';
 import { useMcp, useQuestions } from './mcp.js';
+import { ignoreRepeats } from './repeats.js';
 import { Servers } from './Servers.js';
 import { ToolForm, ToolList } from './Tools.js';
 import { useCalls } from './useCalls.js';
-
-/** The second click would repeat the first, or press whatever has moved under the pointer since. */
-function ignoreDoubleClick(event: MouseEvent) {
-  if (event.detail < 2 || !(event.target as Element).closest('button, a')) return;
-  event.preventDefault();
-  event.stopPropagation();
-}
-
-function ignoreHeldEnter(event: KeyboardEvent) {
-  if (event.repeat && event.key === 'Enter') event.preventDefault();
-}
 
 function App() {
   const tools = useMcp('tools');
@@ -29,6 +19,7 @@ function App() {
   const tool = tools.find(({ name }) => name === chosen?.name) ?? chosen;
   const form = useRef<HTMLElement>(null);
   const [calls, call] = useCalls();
+  const [repeatHandlers] = useState(ignoreRepeats);
   const [question] = useQuestions();
 
   function choose(tool: ToolEntry) {
@@ -38,7 +29,7 @@ function App() {
   }
 
   return (
-    <main onClickCapture={ignoreDoubleClick} onKeyDown={ignoreHeldEnter}>
+    <main {...repeatHandlers}>
       <header>
         <h1>
           rxmcp <span>dashboard</span>

@@ -1,4 +1,4 @@
-import type { CallProgress } from 'rxmcp';
+import { useMcp, useQuestions } from './mcp.js';
 import type { Call } from './useCalls.js';
 
 const describe = (args: object) =>
@@ -13,7 +13,19 @@ const passFocusToRow = (button: HTMLElement | null) => () => {
   if (document.activeElement === button) button?.closest('li')?.focus();
 };
 
-function Progress({ progress, cancel }: { progress?: CallProgress; cancel: () => void }) {
+/** Whether a question waits for the user. Not every server says which call its question belongs to. */
+function useIsAsked({ connection, tool }: Call) {
+  const inFlight = useMcp('calls');
+  return useQuestions().some(
+    (question) =>
+      question.connection === connection &&
+      (inFlight.find(({ callId }) => callId === question.callId)?.tool ?? tool) === tool,
+  );
+}
+
+function Progress(call: Call & { state: 'running' }) {
+  const { progress, cancel } = call;
+  const waiting = useIsAsked(call) ? 'Waiting for your answer' : 'Waiting for the server';
   const share = progress?.total ? progress.progress / progress.total : undefined;
   return (
     <div className="progress">
@@ -22,7 +34,7 @@ function Progress({ progress, cancel }: { progress?: CallProgress; cancel: () =>
         Cancel
       </button>
       <small>
-        {progress?.message ?? 'Waiting for the server'}
+        {progress?.message ?? waiting}
         {share !== undefined && ` · ${Math.round(share * 100)}%`}
       </small>
     </div>

@@ -1,12 +1,21 @@
 import type { ElicitResult } from '@modelcontextprotocol/client';
 import type { ElicitationQuestion } from 'rxmcp/store';
 import { useMcp } from './mcp.js';
+import { DOUBLE_PRESS_MS } from './repeats.js';
 import { SchemaForm } from './SchemaForm.js';
 
-/** Closing the dialog before it is removed gives the focus back to where it was. */
 function showModal(dialog: HTMLDialogElement) {
   dialog.showModal();
-  return () => dialog.close();
+  // The user may still be typing, and a stray Enter or space must not answer.
+  dialog.focus();
+  return () => {
+    // Closing gives the focus back to Call. Its panel holds it for a moment, so that a second Enter does not call again.
+    dialog.close();
+    const opener = document.activeElement as HTMLElement | null;
+    const panel = opener?.closest('section');
+    panel?.focus({ preventScroll: true });
+    setTimeout(() => document.activeElement === panel && opener?.focus(), DOUBLE_PRESS_MS);
+  };
 }
 
 export function Elicitation({ question }: { question: ElicitationQuestion }) {
@@ -26,6 +35,7 @@ export function Elicitation({ question }: { question: ElicitationQuestion }) {
   return (
     <dialog
       ref={showModal}
+      tabIndex={-1}
       className="panel"
       aria-label={`${connection} asks`}
       // In development, StrictMode closes the dialog once and opens it again.

@@ -73,7 +73,8 @@ export function SchemaForm(props: {
     ([name, property]: [string, Property]): Field => ({
       ...property,
       name,
-      required: props.schema.required?.includes(name) ?? false,
+      // The server would put its default in place of a field that was cleared.
+      required: !!props.schema.required?.includes(name) || (property.default ?? '') !== '',
     }),
   );
 

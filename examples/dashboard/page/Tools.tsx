@@ -54,7 +54,7 @@ export function ToolList(props: {
 export function ToolForm(props: {
   ref: Ref<HTMLElement>;
   tool?: ToolEntry;
-  onCall: (tool: string, args: object) => void;
+  onCall: (tool: ToolEntry, args: object) => void;
 }) {
   const { ref, tool, onCall } = props;
   return (
@@ -69,7 +69,7 @@ export function ToolForm(props: {
           <SchemaForm
             key={tool.name}
             schema={tool.definition.inputSchema}
-            onSubmit={(args) => onCall(tool.name, args)}
+            onSubmit={(args) => onCall(tool, args)}
           >
             <button className="primary">Call</button>
           </SchemaForm>

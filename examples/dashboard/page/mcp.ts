@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from 'react';
-import { filter, map } from 'rxjs';
+import { filter, map, pairwise } from 'rxjs';
 import { createAsyncClient, onElicitation, type RemoteConnection } from 'rxmcp';
 import { toolSearch } from 'rxmcp/search';
 import { createMcpStore, createQuestions, type McpState } from 'rxmcp/store';
@@ -37,6 +37,21 @@ export const findTools = (query: string) =>
   search.callTool('search_tools', { query }).pipe(
     map(({ structuredContent }) => structuredContent as { tools: { name: string }[] }),
     map(({ tools }) => tools.map(({ name }) => name)),
+  );
+
+/**
+ * Fails when a server that has asked a question stops or is replaced. On Streamable HTTP no request
+ * is open while the user answers, so the client would only find out with the answer.
+ */
+export const failIfAskerGoes = (connection: string) =>
+  demoServers$.pipe(
+    map((servers) => servers?.[connection]),
+    pairwise(),
+    filter(([before, now]) => !!before?.running && !(now?.running && now.url === before.url)),
+    filter(() => questions.getSnapshot().some((question) => question.connection === connection)),
+    map(() => {
+      throw new Error(`${connection} went down before its question was answered.`);
+    }),
   );
 
 /** One part of the state. A component renders again only when its part changes. */

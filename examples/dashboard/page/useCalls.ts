@@ -1,13 +1,20 @@
 import { useState } from 'react';
-import { catchError, map, of, startWith } from 'rxjs';
+import { catchError, map, of, startWith, takeUntil } from 'rxjs';
 import { resultText, type CallEvent, type CallProgress } from 'rxmcp';
-import { mcp } from './mcp.js';
+import type { ToolEntry } from 'rxmcp/store';
+import { failIfAskerGoes, mcp } from './mcp.js';
 
 type Stage =
   | { state: 'running'; progress?: CallProgress }
   | { state: 'done' | 'failed' | 'cancelled'; text?: string };
 
-export type Call = Stage & { id: number; tool: string; args: object; cancel: () => void };
+export type Call = Stage & {
+  id: number;
+  tool: string;
+  connection: string;
+  args: object;
+  cancel: () => void;
+};
 
 const MAX_ENDED = 20;
 let lastId = 0;
@@ -28,13 +35,14 @@ function withCall(calls: readonly Call[], call: Call): readonly Call[] {
 export function useCalls() {
   const [calls, setCalls] = useState<readonly Call[]>([]);
 
-  function call(tool: string, args: object) {
+  function call({ name: tool, connection }: ToolEntry, args: object) {
     const id = ++lastId;
     const show = (stage: Stage) =>
-      setCalls((calls) => withCall(calls, { ...stage, id, tool, args, cancel }));
+      setCalls((calls) => withCall(calls, { ...stage, id, tool, connection, args, cancel }));
     const subscription = mcp
       .streamTool(tool, args)
       .pipe(
+        takeUntil(failIfAskerGoes(connection)),
         map(toStage),
         startWith<Stage>({ state: 'running' }),
         catchError((error: Error) => of<Stage>({ state: 'failed', text: error.message })),

@@ -132,7 +132,7 @@ export function data(termsUrl: string): McpServer {
   return server;
 }
 
-const saved = ['Rotate the API keys', 'Write the release notes'];
+const saved = new Set([{ text: 'Rotate the API keys' }, { text: 'Write the release notes' }]);
 
 export function notes(): McpServer {
   const server = create('notes');
@@ -143,9 +143,14 @@ export function notes(): McpServer {
       inputSchema: z.object({ text: z.string(), seconds: seconds(0) }),
     },
     async ({ text, seconds }, context) => {
-      saved.push(text);
+      const note = { text };
+      saved.add(note);
+      await work(context, ['Making a backup'], seconds).catch((error: unknown) => {
+        // Cancelling takes the note back. A client that has only lost its connection still wants it.
+        if (server.isConnected()) saved.delete(note);
+        throw error;
+      });
       await context.mcpReq.log('info', `New note: ${text}`);
-      await work(context, ['Making a backup'], seconds);
       return reply(`Saved: ${text}`);
     },
   );
@@ -156,7 +161,9 @@ export function notes(): McpServer {
       inputSchema: z.object({ query: z.string().default('') }),
     },
     ({ query }) => {
-      const found = saved.filter((note) => note.toLowerCase().includes(query.toLowerCase()));
+      const found = [...saved]
+        .map(({ text }) => text)
+        .filter((note) => note.toLowerCase().includes(query.toLowerCase()));
       return found.length ? reply(found.join('\n')) : fail('No such note.');
     },
   );
