@@ -16,6 +16,7 @@ import {
 } from 'rxjs';
 import { McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
+import { RPC } from '../model/rpcCodes.js';
 import type { ListCapability, ListKind, Page, RequestResults, Session } from '../model/session.js';
 import { checkValue } from '../schema/checkValue.js';
 import type { FakeServerOptions, Scripted } from './fakeOptions.js';
@@ -127,7 +128,9 @@ export function fakeSession(
       untilLost<object>(
         Object.hasOwn(requests, method)
           ? requests[method as keyof RequestResults](params)
-          : throwError(() => refusal(`a fake has no ${method}`)),
+          : throwError(() =>
+              refusal(`a fake has no ${method}`).with({ rpcCode: RPC.methodNotFound }),
+            ),
       ),
     call: ({ tool, args, meta }) =>
       lookUp(tools, tool.name).pipe(
