@@ -1,35 +1,17 @@
-import { catchError, concat, concatMap, defer, EMPTY, map, repeat, switchMap } from 'rxjs';
+import { catchError, concat, concatAll, defer, EMPTY, map, repeat, switchMap } from 'rxjs';
 import { tap, throwError, timer, type Observable } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
 import { fetchList, isOffered } from '../connection/fetchList.js';
 import { excerpt, isRecord } from '../data/values.js';
-import { hasCode, messageOf } from '../model/errors.js';
-import { EXTENSIONS, type EventBatch, type EventRequest } from '../model/extensions.js';
+import { messageOf } from '../model/errors.js';
+import { EXTENSIONS, type EventRequest } from '../model/extensions.js';
 import type { EventType, ServerEvent, WatchEventsOptions } from '../model/extensions.js';
 import { Fault } from '../model/fault.js';
 import type { Session } from '../model/session.js';
-import { MAX_TIMER_MS } from '../rx/time.js';
 import { ReopenDelay } from '../transports/reopenDelay.js';
 import { isFinal, isSchemaChange, mayBeOutdated } from './failures.js';
+import { polling } from './polling.js';
 import { Position } from './position.js';
-
-/** The shortest wait between polls, whatever the server asks for. */
-const MIN_POLL_MS = 1000;
-
-type Deliver = (delivery: EventRequest['delivery']) => Observable<EventBatch>;
-
-/** Polls for ever: at once while the server has more, and else after the wait that it names. */
-function polling(deliver: Deliver, position: Position): Observable<EventBatch> {
-  let waitMs = 0;
-  return deliver('poll').pipe(
-    tap((batch) => {
-      const { hasMore, nextPollMs = 0 } = batch;
-      if (hasMore) waitMs = position.isAdvancedBy(batch) ? 0 : MIN_POLL_MS;
-      else waitMs = Math.min(Math.max(nextPollMs, MIN_POLL_MS), MAX_TIMER_MS);
-    }),
-    repeat({ delay: () => timer(waitMs) }),
-  );
-}
 
 /** Looks an event type up in the server's present list. */
 function findType(connection: Connection, session: Session, name: string): Observable<EventType> {
@@ -74,26 +56,27 @@ export function watchEvents(
   const attempt = (session: Session) => {
     let hasWorked = false;
     const batchesOf = (type: EventType) => {
-      const deliver: Deliver = (delivery) =>
+      const ask = (delivery: EventRequest['delivery']) =>
         defer(() => session.events?.({ delivery, type, args, cursor: position.cursor }) ?? EMPTY);
-      const polled$ = type.delivery.includes('poll') ? polling(deliver, position) : undefined;
-      if (polled$ && !type.delivery.includes('push')) return polled$;
-      // A proxy that buffers responses lets no stream through, and polls work behind it.
-      const instead = () => (hasWorked || !polled$ ? EMPTY : polled$);
-      return concat(
-        deliver('push').pipe(
-          catchError((error: unknown) =>
-            hasCode(error, 'timeout') && !hasWorked && polled$ ? EMPTY : throwError(() => error),
-          ),
+      if (!type.delivery.includes('poll')) return ask('push');
+      const polled$ = polling(ask('poll'), position);
+      if (!type.delivery.includes('push')) return polled$;
+      // A proxy that buffers or refuses long responses lets no stream through, and polls work behind it.
+      const streamed$ = ask('push').pipe(
+        catchError((error: unknown) =>
+          hasWorked || isFinal(error) ? throwError(() => error) : EMPTY,
         ),
-        defer(instead),
+      );
+      return concat(
+        streamed$,
+        defer(() => (hasWorked ? EMPTY : polled$)),
       );
     };
     position.noteBreak();
     return defer(() => findType(connection, session, name)).pipe(
       switchMap(batchesOf),
       tap(() => (hasWorked = true)),
-      concatMap((batch) => position.take(batch)),
+      map((batch) => position.take(batch)),
       catchError((error: unknown) => {
         if (isSchemaChange(error) && !hasWorked && position.cursor !== null) position.startOver();
         else if (isFinal(error) && !(hasWorked && mayBeOutdated(error))) throw error;
@@ -109,5 +92,9 @@ export function watchEvents(
       repeat({ delay: () => timer(delay.nextMs()) }),
     );
   };
-  return sessions$.pipe(switchMap((session) => (session ? watchIn(session) : EMPTY)));
+  return sessions$.pipe(
+    switchMap((session) => (session ? watchIn(session) : EMPTY)),
+    // Outside the switch, so that a subscriber which reconnects gets the rest of its batch.
+    concatAll(),
+  );
 }
