@@ -35,7 +35,7 @@ const LAYERS = {
   storage: ['index'],
   oauth: ['index', 'storage', 'transports'],
   search: ['index', 'forModels', 'client', 'call/onlyResult'],
-  content: ['index', 'client/checkOptions', 'client/syncSource'],
+  content: ['index', 'client/checkOptions', 'client/syncSource', 'session/messageCodecs'],
   server: ['index', 'forModels', 'content', 'schema'],
   typegen: ['index', 'schema'],
   cli: [

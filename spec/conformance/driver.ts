@@ -1,5 +1,6 @@
 // The client that the conformance suite tests. The suite gives the server's URL as the last argument.
 import { createSyncClient, McpClientError, onElicitation, onSampling, type SyncTool } from 'rxmcp';
+import { createContent } from 'rxmcp/content';
 import { OAuthUser } from '../support/oauthUser.js';
 import { PROVIDERS } from './providers.js';
 
@@ -76,8 +77,22 @@ function unlessUnimplemented(error: Error) {
   if ((error.cause as { code?: unknown } | undefined)?.code !== METHOD_NOT_FOUND) throw error;
 }
 
+/** Lists the skills, and loads each with its files where the scenario is about checking them. */
+async function useSkills() {
+  const content = createContent(mcp);
+  const skills = await content.skills();
+  // The suite skips its checks for a client that lists nothing, and that would count as a pass.
+  if (skills.length === 0) throw new Error('No skill was listed.');
+  if (!scenario.includes('verify')) return;
+  for (const { name } of skills) {
+    await content.readSkill(name);
+    await content.readSkill(name, 'references/FORMS.md');
+  }
+}
+
 try {
   await signedIn(() => mcp.ready());
+  if (scenario.startsWith('sep-2640')) await useSkills();
   for (const call of await plannedCalls()) {
     await signedIn(() => server.callTool(call.name, call.arguments)).catch(unlessUnimplemented);
   }

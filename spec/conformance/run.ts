@@ -41,7 +41,13 @@ const SCENARIOS: Record<string, Record<string, string[]>> = {
     ],
   },
   '2025-11-25': listed('2025-11-25'),
-  '2026-07-28': listed('2026-07-28'),
+  '2026-07-28': {
+    ...listed('2026-07-28'),
+    // An extension's scenarios are in no revision's list.
+    skills: ['no-prefetch', 'verify-digest', 'verify-size', 'verify-frontmatter'].map(
+      (name) => `sep-2640-client-${name}`,
+    ),
+  },
 };
 const REVISIONS = Object.keys(SCENARIOS);
 

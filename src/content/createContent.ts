@@ -1,35 +1,35 @@
-import { concatMap, lastValueFrom, NEVER, takeUntil } from 'rxjs';
+import { lastValueFrom, map } from 'rxjs';
 import { check } from '../client/checkOptions.js';
-import { current } from '../client/syncSource.js';
+import { current, follow } from '../client/syncSource.js';
 import { leaf, shape } from '../data/codecs.js';
 import { McpClientError, type McpAsyncClient, type McpSyncClient } from '../index.js';
-import { aborts } from '../rx/abortOn.js';
+import { Access } from './access.js';
 import { promptsOf } from './prompts.js';
 import { resourcesOf } from './resources.js';
+import { skillsOf } from './skills.js';
+import { contentTools } from './tools.js';
 import type { ContentOptions, McpContent, SyncContent } from './types.js';
 
 const optionsCodec = shape<ContentOptions>({
   allow: leaf('a function', (value) => typeof value === 'function'),
 });
 
-function asyncContent(client: McpAsyncClient, { allow = () => true }: ContentOptions): McpContent {
-  const { findTemplate, ...resources } = resourcesOf(client, allow);
-  const { findPrompt, ...prompts } = promptsOf(client, allow);
+function asyncContent(client: McpAsyncClient, { allow }: ContentOptions): McpContent {
+  const access = new Access(allow);
+  const { completeTemplate, ...resources } = resourcesOf(client, access);
+  const { completePrompt, ...prompts } = promptsOf(client, access);
+  const { skills$, openSkill } = skillsOf(client, access);
   return {
     ...resources,
     ...prompts,
+    skills$,
+    tools: contentTools({ ...resources, skills$, openSkill }),
+    readSkill: (name, path, options) =>
+      openSkill(name, path, options).pipe(map(({ result }) => result)),
     complete: ({ ref, ...params }, options) =>
       ref.type === 'ref/prompt'
-        ? findPrompt(ref.name, options).pipe(
-            concatMap(({ server, name }) =>
-              server.connection.complete({ ...params, ref: { ...ref, name } }, options),
-            ),
-          )
-        : findTemplate(ref.uri, options).pipe(
-            concatMap(({ server, uri }) =>
-              server.connection.complete({ ...params, ref: { ...ref, uri } }, options),
-            ),
-          ),
+        ? completePrompt({ ...params, ref }, options)
+        : completeTemplate({ ...params, ref }, options),
   };
 }
 
@@ -39,14 +39,12 @@ function syncContent(content: McpContent): SyncContent {
     resources: () => current(content.resources$),
     resourceTemplates: () => current(content.resourceTemplates$),
     prompts: () => current(content.prompts$),
+    skills: () => current(content.skills$),
+    tools: content.tools,
     readResource: (uri, options) => lastValueFrom(content.readResource(uri, options)),
-    watchResource: async (uri, listener, { signal } = {}) => {
-      if (signal?.aborted) return;
-      await content
-        .watchResource(uri)
-        .pipe(takeUntil(signal ? aborts(signal) : NEVER))
-        .forEach(listener);
-    },
+    watchResource: (uri, listener, options) =>
+      follow(content.watchResource(uri), listener, options),
+    readSkill: (name, path, options) => lastValueFrom(content.readSkill(name, path, options)),
     getPrompt: (name, args, options) => lastValueFrom(content.getPrompt(name, args, options)),
     complete: (params, options) => lastValueFrom(content.complete(params, options)),
   };

@@ -3,32 +3,38 @@ import { digest } from '../data/digest.js';
 import { memoize } from '../data/memoize.js';
 import { excerpt } from '../data/values.js';
 import { McpClientError, type ConnectionInfo, type McpConnection } from '../index.js';
+import type { Server } from './servers.js';
 import type { ContentEntry } from './types.js';
 
 /** How one kind of list becomes entries. */
 export interface Kind<Definition> {
   readonly list: (connection: McpConnection) => Observable<readonly Definition[]>;
   readonly nameOf: (connection: string, definition: Definition) => string;
-  readonly isAllowed: (connection: ConnectionInfo, definition: Definition) => boolean;
+  /** Emits the test of what is listed, and a new one whenever that changes. */
+  readonly filter: (server: Server) => Observable<(definition: Definition) => boolean>;
 }
 
 /** One connection's allowed entries. An entry keeps its identity for as long as its definition does. */
-export function entriesOf<Definition extends object>({
-  list,
-  nameOf,
-  isAllowed,
-}: Kind<Definition>) {
+export function entriesOf<Definition extends object>({ list, nameOf, filter }: Kind<Definition>) {
   const entryFor = memoize((connection: ConnectionInfo) =>
     memoize((definition: Definition): ContentEntry<Definition> => {
       return { name: nameOf(connection.name, definition), connection, definition };
     }),
   );
-  const allowedOf = (definitions: readonly Definition[]) => (info: ConnectionInfo) =>
-    definitions.filter((each) => isAllowed(info, each)).map(entryFor(info));
+  const allowed = (connection: McpConnection, definitions: readonly Definition[]) =>
+    connection.info$.pipe(
+      switchMap((info) =>
+        filter({ connection, info }).pipe(
+          map((isListed) => definitions.filter((each) => isListed(each)).map(entryFor(info))),
+        ),
+      ),
+    );
   return (connection: McpConnection) =>
     list(connection).pipe(
       // A server that never came up has an empty list, and no handshake to wait for.
-      switchMap((items) => (items.length ? connection.info$.pipe(map(allowedOf(items))) : of([]))),
+      switchMap((definitions) =>
+        definitions.length > 0 ? allowed(connection, definitions) : of([]),
+      ),
     );
 }
 
@@ -63,8 +69,21 @@ export function onlyOne<Entry extends ContentEntry<unknown>>(
   throw new McpClientError('invalid-arguments', message);
 }
 
-/** The error for something that `allow` refuses. */
-export function denied({ name: connection }: ConnectionInfo, what: string): McpClientError {
-  const message = `"${excerpt(what)}" of connection "${connection}" is not allowed.`;
-  return new McpClientError('denied', message, { connection });
+/** The prompt or skill that has this name, or that exactly one server lists under it. */
+export function findNamed<Definition>(
+  what: string,
+  wanted: string,
+  entries: readonly ContentEntry<Definition>[],
+  ownName: (definition: Definition) => string,
+): ContentEntry<Definition> {
+  const exact = entries.filter(({ name }) => name === wanted);
+  const isAlike = ({ connection, definition }: ContentEntry<Definition>) =>
+    [ownName(definition), `${connection.name}_${ownName(definition)}`].includes(wanted);
+  return onlyOne(what, wanted, exact.length > 0 ? exact : entries.filter(isAlike));
+}
+
+/** Gives a name from a caller, or throws `invalid-arguments` if it is no text. */
+export function checkName(what: string, name: unknown): string {
+  if (typeof name === 'string') return name;
+  throw new McpClientError('invalid-arguments', `The name of a ${what} must be a string.`);
 }

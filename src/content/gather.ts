@@ -40,13 +40,11 @@ function listsByName<T>(
 /**
  * Makes one live list of all connections' lists, in config order. Its first value waits for every
  * server, but no longer than `startupWaitMs`, and not again for one that has let that time pass.
- *
- * @returns A function of the connections to ask, which are all by default.
  */
 export function gather<T>(
   client: McpAsyncClient,
   listOf: (connection: McpConnection) => Observable<readonly T[]>,
-): (isAsked?: (connection: string) => boolean) => Observable<readonly T[]> {
+): Observable<readonly T[]> {
   const slow = new Set<string>();
   const listFor = (name: string) =>
     listOf(client.connection(name)).pipe(tap(() => slow.delete(name)));
@@ -54,17 +52,15 @@ export function gather<T>(
     map(() => true),
     startWith(false),
   );
-  return (isAsked = () => true) => {
-    const names$ = connectionNames(client).pipe(map((names) => names.filter(isAsked)));
-    return combineLatest([hasWaited$, names$, listsByName(names$, listFor)]).pipe(
-      skipWhile(([hasWaited, names, lists]) => {
-        const missing = names.filter((name) => !lists.has(name));
-        if (hasWaited) for (const name of missing) slow.add(name);
-        return missing.some((name) => !slow.has(name));
-      }),
-      map(([, names, lists]) => Object.freeze(names.flatMap((name) => lists.get(name) ?? []))),
-      distinctUntilChanged(sameItems),
-      takeUntil(closing(client)),
-    );
-  };
+  const names$ = connectionNames(client);
+  return combineLatest([hasWaited$, names$, listsByName(names$, listFor)]).pipe(
+    skipWhile(([hasWaited, names, lists]) => {
+      const missing = names.filter((name) => !lists.has(name));
+      if (hasWaited) for (const name of missing) slow.add(name);
+      return missing.some((name) => !slow.has(name));
+    }),
+    map(([, names, lists]) => Object.freeze(names.flatMap((name) => lists.get(name) ?? []))),
+    distinctUntilChanged(sameItems),
+    takeUntil(closing(client)),
+  );
 }

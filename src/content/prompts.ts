@@ -1,73 +1,89 @@
-import type { GetPromptResult, Prompt } from '@modelcontextprotocol/client';
-import { concatMap, map, of, type Observable } from 'rxjs';
+import type { CompleteRequestParams, GetPromptResult, Prompt } from '@modelcontextprotocol/client';
+import type { PromptMessage } from '@modelcontextprotocol/client';
+import { concatMap, map, of, tap, type Observable } from 'rxjs';
 import type { McpAsyncClient, RequestOptions } from '../index.js';
-import { abortOn } from '../rx/abortOn.js';
+import { denied, type Access } from './access.js';
 import { withContentUri } from './contentUri.js';
-import { denied, entriesOf, onlyOne, setApart } from './entries.js';
+import { checkName, entriesOf, findNamed, setApart } from './entries.js';
 import { gather } from './gather.js';
-import { connectionNames, present, reach } from './servers.js';
-import type { ContentFilter } from './types.js';
+import { connectionNames, present, reach, withinLimits, type Server } from './servers.js';
+
+type PromptCompletion = CompleteRequestParams & { readonly ref: { readonly type: 'ref/prompt' } };
+
+const ownName = ({ name }: Prompt) => name;
+
+/** The URI that a message links or embeds. */
+function uriIn({ content }: PromptMessage): string | undefined {
+  if (content.type === 'resource') return content.resource.uri;
+  return content.type === 'resource_link' ? content.uri : undefined;
+}
 
 /** All servers' prompts. */
-export function promptsOf(client: McpAsyncClient, allow: ContentFilter) {
-  const gathered = gather(
+export function promptsOf(client: McpAsyncClient, access: Access) {
+  const prompts$ = gather(
     client,
     entriesOf({
       list: ({ prompts$ }) => prompts$,
       nameOf: (connection, { name }) => `${connection}_${name}`,
-      isAllowed: (connection, { name }) => allow(connection, { name }),
+      filter: ({ info }) => of(({ name }: Prompt) => access.allowsPrompt(info, name)),
     }),
-  );
-  const prompts$ = gathered().pipe(setApart((prompt: Prompt) => prompt.name));
+  ).pipe(setApart(ownName));
 
-  const listing = (name: string) =>
+  const lookUp = (wanted: string) =>
     present(prompts$).pipe(
-      map((all) => {
-        const exact = all.filter((each) => each.name === name);
-        const alike = all.filter(({ connection, definition }) =>
-          [definition.name, `${connection.name}_${definition.name}`].includes(name),
-        );
-        const { connection, definition } = onlyOne('prompt', name, exact.length ? exact : alike);
-        return { connection: connection.name, name: definition.name };
-      }),
+      map((all) => findNamed('prompt', wanted, all, ownName)),
+      map(({ connection, definition }) => ({ connection: connection.name, name: definition.name })),
     );
-  const findPrompt = (wanted: string, options?: RequestOptions) =>
+  // A name that only one connection can have given needs no list, and so waits for no other server.
+  const find = (wanted: string) =>
     present(connectionNames(client)).pipe(
+      tap(() => checkName('prompt', wanted)),
       map((connections) => connections.filter((each) => wanted.startsWith(`${each}_`))),
       concatMap(([connection, other]) =>
         connection !== undefined && other === undefined
           ? of({ connection, name: wanted.slice(connection.length + 1) })
-          : listing(wanted),
+          : lookUp(wanted),
       ),
       concatMap(({ connection, name }) =>
-        reach(client, connection, options).pipe(
-          map((server) => {
-            if (!allow(server.info, { name })) throw denied(server.info, name);
-            return { server, name };
-          }),
-        ),
+        reach(client, connection).pipe(map((server) => ({ server, name }))),
       ),
-      abortOn(options?.signal),
+      tap(({ server: { info }, name }) => {
+        if (!access.allowsPrompt(info, name)) throw denied(info, name);
+      }),
     );
 
-  const getPrompt = (
-    wanted: string,
-    args?: Readonly<Record<string, string>>,
-    options?: RequestOptions,
-  ): Observable<GetPromptResult> =>
-    findPrompt(wanted, options).pipe(
-      concatMap(({ server: { connection, info }, name }) =>
-        connection.getPrompt(name, args, options).pipe(
-          map((result) => ({
-            ...result,
-            messages: result.messages.map((message) => ({
-              ...message,
-              content: withContentUri(info.name, message.content),
-            })),
+  /** A prompt with content's names for its resources, and without those that are refused. */
+  const forCaller = (server: Server, result: GetPromptResult): Observable<GetPromptResult> =>
+    present(access.liveUris(server)).pipe(
+      map((isAllowed) => ({
+        ...result,
+        messages: result.messages
+          .filter((message) => {
+            const uri = uriIn(message);
+            return uri === undefined || isAllowed(uri);
+          })
+          .map((message) => ({
+            ...message,
+            content: withContentUri(server.info.name, message.content),
           })),
-        ),
-      ),
+      })),
     );
 
-  return { prompts$, findPrompt, getPrompt };
+  return {
+    prompts$,
+    getPrompt: (
+      wanted: string,
+      args?: Readonly<Record<string, string>>,
+      options?: RequestOptions,
+    ) =>
+      withinLimits(find(wanted), options, ({ server, name }) =>
+        server.connection
+          .getPrompt(name, args, options)
+          .pipe(concatMap((result) => forCaller(server, result))),
+      ),
+    completePrompt: ({ ref, ...params }: PromptCompletion, options?: RequestOptions) =>
+      withinLimits(find(ref.name), options, ({ server, name }) =>
+        server.connection.complete({ ...params, ref: { ...ref, name } }, options),
+      ),
+  };
 }

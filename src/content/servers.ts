@@ -1,9 +1,10 @@
-import { concatWith, defer, distinctUntilChanged, endWith, filter, first } from 'rxjs';
+import { concatMap, concatWith, defer, distinctUntilChanged, endWith, filter } from 'rxjs';
 import { ignoreElements, map, merge, NEVER, race, switchMap, take, throwIfEmpty } from 'rxjs';
-import { takeUntil, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { sameItems } from '../data/values.js';
 import type { ConnectionInfo, McpAsyncClient, McpConnection, RequestOptions } from '../index.js';
 import { closedError, McpClientError } from '../model/errors.js';
+import { abortOn } from '../rx/abortOn.js';
 import { after } from '../rx/time.js';
 
 /** A connection that has had a handshake. */
@@ -32,25 +33,25 @@ export function connectionNames(client: McpAsyncClient): Observable<readonly str
 }
 
 /** Emits a connection once it has had a handshake, or fails as a request to it would. */
-export function reach(
-  client: McpAsyncClient,
-  name: string,
-  { timeoutMs = Infinity }: RequestOptions = {},
-): Observable<Server> {
+export function reach(client: McpAsyncClient, name: string): Observable<Server> {
   return defer(() => {
     const connection = client.connection(name);
     // `info$` waits for ever. A refresh fails with the connection's own error, and sends nothing in a new session.
     const failure$ = defer(() => connection.refresh()).pipe(ignoreElements(), concatWith(NEVER));
-    const late$ = after(timeoutMs).pipe(
-      map(() => {
-        const message = `Connection "${name}" was not ready within ${timeoutMs} ms.`;
-        throw new McpClientError('timeout', message, { connection: name });
-      }),
-    );
-    return race(present(connection.info$), failure$).pipe(
-      takeUntil(late$),
-      first(),
-      map((info) => ({ connection, info })),
-    );
+    return race(present(connection.info$), failure$).pipe(map((info) => ({ connection, info })));
   });
+}
+
+/** Finds a request's server within the caller's deadline, and sends it. The signal ends either step. */
+export function withinLimits<Found, Result>(
+  found$: Observable<Found>,
+  { timeoutMs = Infinity, signal }: RequestOptions = {},
+  send: (found: Found) => Observable<Result>,
+): Observable<Result> {
+  const late$ = after(timeoutMs).pipe(
+    map(() => {
+      throw new McpClientError('timeout', `The server was not ready within ${timeoutMs} ms.`);
+    }),
+  );
+  return race(found$, late$).pipe(concatMap(send), abortOn(signal));
 }

@@ -8,7 +8,7 @@ import type {
   ResourceTemplateType,
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
-import type { ConnectionInfo, RequestOptions, SyncConnection } from '../index.js';
+import type { ConnectionInfo, McpTool, RequestOptions, Skill, SyncConnection } from '../index.js';
 
 /** A resource, resource template, prompt or skill of one server. */
 export interface ContentEntry<Definition> {
@@ -39,10 +39,15 @@ export interface McpContent {
   readonly resources$: Observable<readonly ContentEntry<Resource>[]>;
   readonly resourceTemplates$: Observable<readonly ContentEntry<ResourceTemplateType>[]>;
   readonly prompts$: Observable<readonly ContentEntry<Prompt>[]>;
-  /** Reads a resource by its name, or by a server's own URI if exactly one server lists that. */
+  readonly skills$: Observable<readonly ContentEntry<Skill>[]>;
+  /** `list_resources`, `read_resource`, `list_skills` and `read_skill`: local tools for a model, to be given to `withTools`. */
+  readonly tools: readonly McpTool[];
+  /** Reads a resource by its name, or by a server's own URI if exactly one server lists that. A skill's file is checked against its digest. */
   readResource(uri: string, options?: RequestOptions): Observable<ReadResourceResult>;
   /** Emits the contents now and after each update. It completes when the connection is removed. */
   watchResource(uri: string): Observable<ReadResourceResult>;
+  /** Reads a skill's `SKILL.md`, or the file at `path` in its folder, and checks it against its digest. */
+  readSkill(name: string, path?: string, options?: RequestOptions): Observable<ReadResourceResult>;
   /** Has a server fill in a prompt. */
   getPrompt(
     name: string,
@@ -66,4 +71,10 @@ export interface SyncContent extends Pick<
   resourceTemplates(): Promise<readonly ContentEntry<ResourceTemplateType>[]>;
   /** The present value of {@link McpContent.prompts$}. */
   prompts(): Promise<readonly ContentEntry<Prompt>[]>;
+  /** The present value of {@link McpContent.skills$}. */
+  skills(): Promise<readonly ContentEntry<Skill>[]>;
+  /** See {@link McpContent.tools}. */
+  readonly tools: readonly McpTool[];
+  /** See {@link McpContent.readSkill}. */
+  readSkill(name: string, path?: string, options?: RequestOptions): Promise<ReadResourceResult>;
 }
