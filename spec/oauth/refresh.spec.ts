@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { expect } from 'chai';
 import Keyv from 'keyv';
+import { singleProcess } from '../../src/storage/index.js';
 import { protectedWorkshop, reply } from '../features/issuer.js';
 import { cleanUp, until } from '../support/servers.js';
 import { clientOf, kindsIn, paramOf, refused, remote } from './support.js';
@@ -26,7 +27,7 @@ describe('oauth(): tokens over time', () => {
   afterEach(cleanUp);
 
   it('refreshes once for the calls of two clients on one Keyv', async () => {
-    const storage = new Keyv();
+    const storage = singleProcess(new Keyv());
     const clients = [await signedIn(storage), clientOf(host, storage)];
     await clients[1].call();
     host.expireTokens();
@@ -34,13 +35,9 @@ describe('oauth(): tokens over time', () => {
     expect(host.tokenRequests()).to.eql(['authorization_code', 'refresh_token']);
   });
 
-  it('loses no token when two processes without a lock refresh at once', async () => {
-    const clients = [await signedIn(remote(map)), clientOf(host, remote(map))];
-    await clients[1].call();
-    host.expireTokens();
-    atToken(() => until(() => host.tokenRequests().length >= 3));
-    await Promise.allSettled(clients.map(({ call }) => call()));
-    for (const { call } of clients) expect(await call()).to.equal(0);
+  it('refuses a storage without a lock, where two processes could spend one token', () => {
+    const make = () => clientOf(host, { ...remote(map), lock: undefined });
+    expect(make).to.throw('oauth() needs a storage with lock');
   });
 
   it('asks for one sign-in when the refresh token is refused, and tries that token once', async () => {

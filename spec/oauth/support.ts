@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { expect } from 'chai';
 import { oauth } from '../../src/oauth/index.js';
+import { singleProcess } from '../../src/storage/index.js';
 import { failure, jsonOf, open } from '../support/servers.js';
 
 export const REDIRECT_URL = 'https://app.example/callback';
@@ -33,11 +34,12 @@ export function clientOf(host, storage, options = {}, connection = {}) {
   };
 }
 
-/** Another process's view of a Map: it is async, and shares no lock. */
+/** Another process's view of a Map: it is async, and has the Map's lock. */
 export const remote = (map: Map<string, string>) => ({
   get: async (key) => map.get(key),
   set: async (key, value) => map.set(key, value),
   delete: async (key) => map.delete(key),
+  lock: (key, work) => singleProcess(map).lock(key, work),
 });
 
 /** The kinds of the values in a storage. */

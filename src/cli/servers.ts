@@ -5,14 +5,14 @@ import { MAX_TIMER_MS, milliseconds, pair, type CommandLine } from './commandLin
 import { UsageError } from './exit.js';
 import { headersOf, inputsOf } from './secretOptions.js';
 import type { Io } from './terminal.js';
-import { userSignIn } from './userData.js';
+import { nameSignedInAt, userSignIn } from './userData.js';
 
 /** The options that a command line gives every command. */
 export interface Servers extends ClientOptions {
   readonly connections: ConnectionMap;
 }
 
-function remote(url: string, { flags }: CommandLine, io: Io): RemoteConnection {
+async function remote(url: string, { flags }: CommandLine, io: Io): Promise<RemoteConnection> {
   const { transport } = flags;
   if (transport !== undefined && transport !== 'http' && transport !== 'sse') {
     throw new UsageError('--transport must be http or sse.');
@@ -23,7 +23,7 @@ function remote(url: string, { flags }: CommandLine, io: Io): RemoteConnection {
     url,
     type: transport,
     headers: Object.fromEntries(headers),
-    authProvider: canSignIn ? userSignIn(io, {}) : undefined,
+    authProvider: canSignIn ? userSignIn(io, {}, await nameSignedInAt(url, io)) : undefined,
   };
 }
 
@@ -51,7 +51,7 @@ async function named(line: CommandLine, io: Io): Promise<Servers> {
   const { config } = line.flags;
   if (config !== undefined) return loadConfig(config, configOptions(line, io));
   const [url] = line.urls;
-  return { connections: { server: url ? remote(url, line, io) : local(line, io) } };
+  return { connections: { server: url ? await remote(url, line, io) : local(line, io) } };
 }
 
 /** The servers that a command line names, set up for a command that runs once and ends. */

@@ -65,7 +65,11 @@ export class CatalogCache {
     const isQueued = this.#pendingWrite !== undefined;
     this.#pendingWrite = () => {
       this.#pendingWrite = undefined;
-      const cached = toCached(setup, { initializeResult, tools }, signInId);
+      const cached = toCached(
+        setup,
+        { initializeResult, tools },
+        setup.sharesTokens ? signInId : undefined,
+      );
       const text = cached && encodeStored(CATALOG_FORMAT, cached);
       const { storage } = this.options;
       return this.#slot(setup).pipe(

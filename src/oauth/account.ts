@@ -1,109 +1,160 @@
-import type { FetchLike } from '@modelcontextprotocol/client';
-import { messageOf } from '../model/errors.js';
-import { Outage, SignInNeeded } from './credentials.js';
-import type { Challenge, Credentials } from './credentials.js';
-import { OAuthRequests } from './requests.js';
-import type { BeginRequest } from '../model/signIn.js';
-import type { Token } from '../transports/http/auth.js';
+import { firstValueFrom, timer } from 'rxjs';
+import type { BeginRequest, SignInPage } from '../model/signIn.js';
 import type { LinkHost } from '../transports/link.js';
-import { checkCallbackIssuer, isLive, queryOf, redeem } from './authorizationCode.js';
+import { beginOnRequest, isLive } from './beginSignIn.js';
+import { queryOf } from './callback.js';
+import type { Challenge, Credentials, Token } from './credentials.js';
+import { discover } from './discover.js';
+import { DpopSessions, isBound } from './dpop.js';
+import { SignInNeeded } from './errors.js';
+import { finishSignIn, signInOf } from './finishSignIn.js';
+import type { AuthServer } from './formats.js';
+import { openRecords, recordsOfVersion1 } from './migrate.js';
 import type { Settings } from './options.js';
-import { Records } from './records.js';
-import { beginOnRequest, renew } from './renew.js';
-import { revoke } from './revoke.js';
-import type { Turn } from './turn.js';
+import type { Records } from './records.js';
+import { renew } from './renew.js';
+import { OAuthRequests } from './requests.js';
+import { STEP_GRACE_MS, type Runner } from './runner.js';
+import { bindSecret, serverOfOwn } from './secretIssuer.js';
+import { revoke, signOut } from './signOut.js';
+import type { Memory, Turn } from './turn.js';
+import { UnsavedGrant } from './unsavedGrant.js';
 
-/** Far more than a state of ours has. A longer one is not worth a look in the storage. */
-const MAX_STATE_LENGTH = 100;
+/** How long `close()` waits for a storage that fails to take refreshed tokens. */
+const SAVE_GRACE_MS = 5000;
+/** How often another process's refresh is looked at. */
+const POLL_MS = 200;
 
-async function finish(query: URLSearchParams, turn: Turn): Promise<void> {
-  const { records, requests, settings } = turn;
-  const state = query.get('state');
-  if (!state) throw new Error('the callback has no state. Pass its whole query to finishAuth().');
-  const signIn = state.length > MAX_STATE_LENGTH ? undefined : await records.signIn(state);
-  if (!signIn)
-    throw new Error('the callback is of no open sign-in of this user here, or was used before.');
-  if (!isLive(signIn)) throw new Error('the sign-in took over ten minutes. Start it again.');
-  checkCallbackIssuer(query, signIn.server);
-
-  try {
-    await records.setGrant(await redeem(query, signIn, settings, requests.fetchFn));
-  } catch (error) {
-    // A code that met an outage may still be good.
-    requests.throwIfFailed();
-    if (!(error instanceof Outage)) await records.deleteSignIns([signIn]);
-    throw error;
-  }
-  await records.deleteSignIns([signIn, ...(await records.signIns())]);
+/** The authorization server that the user has tokens from, or else the one that the MCP server names for sure. */
+async function presentServer(turn: Turn): Promise<AuthServer | undefined> {
+  const used = serverOfOwn(await turn.records.grant(), turn.settings);
+  if (used) return used;
+  const { server } = await discover(turn);
+  return server.metadata && server;
 }
 
-/** One user at one MCP server. All that lasts is in the storage, so any process can do any step. */
+/** One user at one connection. All that lasts is in the storage, so any process can do any step. */
 export class Account implements Credentials {
-  readonly #memory: Turn['memory'] = {};
+  readonly stepsUp = true;
+  readonly isRepeatable = true;
+  readonly #memory: Memory;
+  #records: Promise<Records> | undefined;
+  /** That of the latest step, for warnings and for the work that follows it. */
+  #host: LinkHost | undefined;
   /** The sign-in that the last renewal asked for, and the token that it is to replace. */
   #asked: { readonly state: string; readonly token: string | undefined } | undefined;
 
   constructor(
     private readonly settings: Settings,
-    private readonly serverUrl: URL,
-  ) {}
-
-  async token(host: LinkHost): Promise<Token> {
-    const grant = await new Records(this.settings, this.serverUrl, host).grant();
-    return { value: grant?.tokens.access_token, signInId: grant?.signInId };
+    private readonly runner: Runner,
+  ) {
+    const unsaved = new UnsavedGrant((orphan) => {
+      if (this.#host) this.#step(this.#host, (turn) => revoke(orphan, turn)).catch(() => undefined);
+    });
+    this.#memory = { unsaved, dpop: new DpopSessions() };
   }
 
-  async renew(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void> {
+  async token(host: LinkHost): Promise<Token> {
+    const { unsaved, dpop } = this.#memory;
+    const grant = unsaved.over(await (await this.#open(host)).grant());
+    const key = isBound(grant?.tokens) ? grant?.dpopKey : undefined;
+    const value = grant?.tokens.access_token;
+    return { value, signInId: grant?.signInId, dpop: key && (await dpop.for(key)) };
+  }
+
+  async renew(challenge: Challenge, host: LinkHost): Promise<void> {
     const memory = this.#memory;
+    const { closing } = this.runner;
     memory.resourceMetadataUrl = challenge.resourceMetadataUrl ?? memory.resourceMetadataUrl;
+    memory.demandsDpop = challenge.demandsDpop;
     this.#asked = undefined;
-    const signIn = await this.#inTurn(fetchFn, host, (turn) => renew(challenge, turn));
-    if (!signIn) return;
-    this.#asked = { state: signIn.state, token: challenge.usedToken };
-    throw new SignInNeeded(signIn.authorizationUrl);
+    const work = async (turn: Turn) => {
+      await bindSecret(turn.settings, turn.records.values, () => presentServer(turn));
+      for (;;) {
+        const renewal = await turn.records.lock(() => renew(challenge, turn), closing);
+        if (renewal !== 'wait') return renewal;
+        // Without the lock, which the other process needs in order to save.
+        await firstValueFrom(timer(POLL_MS));
+      }
+    };
+    const renewal = await this.#step(host, work, closing);
+    if (renewal === 'new token') return;
+    this.#asked = { state: renewal.state, token: challenge.usedToken };
+    throw new SignInNeeded(renewal.authorizationUrl);
   }
 
   async mayProceed(): Promise<boolean> {
     if (!this.#asked) return true;
     const { state, token } = this.#asked;
-    const records = new Records(this.settings, this.serverUrl, { warn: () => undefined });
+    const records = await this.#open();
     const [grant, signIn] = await Promise.all([records.grant(), records.signIn(state)]);
     return grant?.tokens.access_token !== token || !signIn || !isLive(signIn);
   }
 
-  async finish(
-    callback: URLSearchParams | string,
-    fetchFn: FetchLike,
-    host: LinkHost,
-  ): Promise<void> {
-    return this.#inTurn(fetchFn, host, (turn) => finish(queryOf(callback), turn));
+  async begin(request: BeginRequest, host: LinkHost): Promise<SignInPage | undefined> {
+    const { closing } = this.runner;
+    const work = (turn: Turn) => turn.records.lock(() => beginOnRequest(request, turn), closing);
+    const begun = await this.#step(host, work, closing);
+    if (!begun) return undefined;
+    const { authorizationUrl, state, expiresAt } = begun;
+    return { authorizationUrl, state, expiresAt };
   }
 
-  begin(request: BeginRequest, fetchFn: FetchLike, host: LinkHost) {
-    return this.#inTurn(fetchFn, host, (turn) => beginOnRequest(request, turn));
-  }
-
-  async signOut(fetchFn: FetchLike, host: LinkHost): Promise<boolean> {
-    const grant = await this.#inTurn(fetchFn, host, async ({ records }) => {
-      const stored = await records.grant();
-      await records.deleteSignIns(await records.signIns());
-      await records.setGrant(undefined);
-      return stored;
+  finish(callback: URLSearchParams | string, host: LinkHost): Promise<void> {
+    const query = queryOf(callback);
+    return this.#step(host, async (turn) => {
+      const { settings, records } = turn;
+      await bindSecret(settings, records.values, async () => (await signInOf(query, turn)).server);
+      await records.lock(() => finishSignIn(query, turn));
     });
-    if (!grant) return false;
-    await revoke(grant, this.settings, new OAuthRequests(fetchFn, host).fetchFn).catch(
-      (error: unknown) =>
-        host.warn(`The tokens are forgotten, but could not be revoked (${messageOf(error)}).`),
-    );
-    return true;
   }
 
-  #inTurn<T>(fetchFn: FetchLike, host: LinkHost, work: (turn: Turn) => Promise<T>): Promise<T> {
-    const { settings, serverUrl } = this;
-    const records = new Records(settings, serverUrl, host);
-    const requests = new OAuthRequests(fetchFn, host);
-    host.secrets.note('secret', settings.clientSecret ?? '');
-    const turn = { settings, serverUrl, records, requests, host, memory: this.#memory };
-    return records.lock(() => work(turn)).catch(requests.rethrow);
+  signOut(host: LinkHost): Promise<boolean> {
+    return this.#step(host, async (turn) => {
+      const { settings, records, memory } = turn;
+      // Tokens of version 1 that no connection has taken must not turn up after a sign-out.
+      const old = recordsOfVersion1(records.values, settings, this.runner.setup);
+      if (await old.grant()) await old.lock(() => signOut(old, turn));
+      return records.lock(async () => {
+        const wasSignedIn = await signOut(records, turn);
+        await memory.unsaved.save(records).catch(() => undefined);
+        return wasSignedIn;
+      });
+    });
+  }
+
+  #open(host = this.#host): Promise<Records> {
+    this.#host = host;
+    const warn = (message: string) => this.#host?.warn(message);
+    return (this.#records ??= openRecords(this.settings, this.runner.setup, warn).catch(
+      (error: unknown) => {
+        this.#records = undefined;
+        throw error;
+      },
+    ));
+  }
+
+  /** @param signal - Ends a step that nobody needs any more. Without it, the step is finished. */
+  #step<T>(host: LinkHost, work: (turn: Turn) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const { settings, runner } = this;
+    const { expectedIssuer, clientSecret = '' } = settings;
+    const memory = this.#memory;
+    host.secrets.note('secret', clientSecret);
+    return runner.run(host, STEP_GRACE_MS, async (send) => {
+      const records = await this.#open(host);
+      const requests = new OAuthRequests({
+        send,
+        host,
+        setup: runner.setup,
+        expectedIssuer,
+        signal,
+      });
+      try {
+        return await work({ settings, records, requests, host, memory }).catch(requests.rethrow);
+      } finally {
+        if (memory.unsaved.needsRetry)
+          runner.keep(host, SAVE_GRACE_MS, memory.unsaved.retry(records, runner.closing));
+      }
+    });
   }
 }

@@ -1,6 +1,5 @@
-import type { FetchLike } from '@modelcontextprotocol/client';
+import type { DpopSession } from '@modelcontextprotocol/client';
 import type { BeginRequest, SignInPage } from '../model/signIn.js';
-import type { Token } from '../transports/http/auth.js';
 import type { LinkHost } from '../transports/link.js';
 
 /** What a server asked for when it refused a request. */
@@ -9,39 +8,40 @@ export interface Challenge {
   readonly stepUp: boolean;
   readonly scope: string | undefined;
   readonly resourceMetadataUrl: URL | undefined;
+  /** Whether it takes DPoP tokens only. */
+  readonly demandsDpop: boolean;
   /** The token that the request had. */
   readonly usedToken: string | undefined;
+  /** Whether the same request had been refused with another token before. */
+  readonly isRepeat: boolean;
   /** The status and the `WWW-Authenticate` header. */
   readonly response: Response;
 }
 
-/** One kind of `authProvider`, at one server. Its methods reject with plain errors. */
-export interface Credentials {
-  token(host: LinkHost): Promise<Token>;
-  /** Resolves once `token` has something new to try. Absent if it never will. */
-  renew?(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void>;
-  begin?(
-    request: BeginRequest,
-    fetchFn: FetchLike,
-    host: LinkHost,
-  ): Promise<SignInPage | undefined>;
-  finish?(callback: URLSearchParams | string, fetchFn: FetchLike, host: LinkHost): Promise<void>;
-  /** Whether something has changed since the user was asked to sign in. */
-  mayProceed?(): Promise<boolean>;
-  signOut?(fetchFn: FetchLike, host: LinkHost): Promise<boolean>;
+/** The access token of the moment. */
+export interface Token {
+  /** Absent while there is none. */
+  readonly value?: string;
+  /** The sign-in that it is from, where that is known. */
+  readonly signInId?: string;
+  /** Changes whenever the account may have. Without it that is `signInId`, or else the token itself. */
+  readonly accountId?: string;
+  /** Makes its proofs, if it is bound to a key. */
+  readonly dpop?: DpopSession;
 }
 
-/** Something that tokens come from is down, and so has refused nothing. */
-export class Outage extends Error {}
-
-/** The server has no OAuth, so its own refusal says more than the failed flow does. */
-export class NoOAuth extends Error {}
-
-/** Only the user can get a token. */
-export class SignInNeeded extends Error {
-  /** The URL is left out where the provider has taken the user there itself. */
-  constructor(readonly authorizationUrl?: string) {
-    const where = authorizationUrl ? ' at the authorizationUrl of its status' : '';
-    super(`the user has to sign in${where}. Then pass the callback to finishAuth().`);
-  }
+/** One kind of `authProvider`, at one connection. Its methods reject with plain errors. */
+export interface Credentials {
+  /** Whether it runs OAuth, and so can ask for more scope. */
+  readonly stepsUp?: boolean;
+  /** Whether it can be asked again, about a request whose new token was refused too or after it has asked for a sign-in. */
+  readonly isRepeatable?: boolean;
+  token(host: LinkHost): Promise<Token>;
+  /** Resolves once `token` has something new to try. Absent if it never will. */
+  renew?(challenge: Challenge, host: LinkHost): Promise<void>;
+  begin?(request: BeginRequest, host: LinkHost): Promise<SignInPage | undefined>;
+  finish?(callback: URLSearchParams | string, host: LinkHost): Promise<void>;
+  /** Whether something has changed since the user was asked to sign in. */
+  mayProceed?(): Promise<boolean>;
+  signOut?(host: LinkHost): Promise<boolean>;
 }

@@ -13,15 +13,27 @@ export interface AuthServer {
   readonly metadata?: AuthorizationServerMetadata;
   /** Its name for the MCP server. */
   readonly resource?: string;
+  /** Whether the MCP server takes DPoP tokens only. */
+  readonly requiresDpop?: boolean;
+}
+
+/** The key pair that DPoP tokens are bound to. */
+export interface DpopKey {
+  readonly alg: string;
+  readonly thumbprint: string;
+  readonly privateJwk: JsonWebKey;
+  readonly publicJwk: JsonWebKey;
 }
 
 /** A client, and the one server at which it counts. A secret from the options is left out. */
 export interface Registration {
   readonly server: AuthServer;
   readonly client: OAuthClientInformationMixed;
+  /** When the server last showed that it knows the client, in milliseconds since 1970. */
+  readonly confirmedAt?: number;
 }
 
-/** One user's tokens for one MCP server. */
+/** One user's tokens for one connection. */
 export interface Grant extends Registration {
   /** New with each set of tokens. */
   readonly id: string;
@@ -30,6 +42,11 @@ export interface Grant extends Registration {
   readonly tokens: OAuthTokens;
   /** What was granted or, where the server does not say, asked for. */
   readonly scope?: string;
+  /** What was asked for. A server may answer with other names, which it would not take in a request. */
+  readonly requestedScope?: string;
+  readonly dpopKey?: DpopKey;
+  /** Set from the start of a refresh until its outcome is saved. Meanwhile the refresh token may be spent. */
+  readonly refreshId?: string;
 }
 
 /** A sign-in that has begun. */
@@ -43,6 +60,8 @@ export interface OpenSignIn extends Registration {
   readonly expiresAt: number;
   /** The id of a grant whose refresh was refused, so that it is not tried again meanwhile. */
   readonly refusedGrant?: string;
+  /** Set once the server has turned down `prompt=consent`. */
+  readonly skipsConsent?: boolean;
 }
 
 const hasText = (value: unknown, ...names: string[]): value is Record<string, unknown> =>
@@ -70,9 +89,21 @@ export const SIGN_IN: StoredFormat<OpenSignIn> = {
     hasCommonParts(value),
 };
 
-/** The format of the list of a user's open sign-ins: their states, newest first. */
-export const STATES: StoredFormat<readonly string[]> = {
+/** The format of a client that is kept from one sign-in to the next. */
+export const CLIENT: StoredFormat<Registration> = {
+  version: 1,
+  is: (value): value is Registration => isRecord(value) && hasCommonParts(value),
+};
+
+/** The format of the one issuer that a client secret goes to. */
+export const ISSUER: StoredFormat<string> = {
+  version: 1,
+  is: (value): value is string => typeof value === 'string',
+};
+
+/** The format of a list of texts, such as the states of a user's open sign-ins. */
+export const TEXT_LIST: StoredFormat<readonly string[]> = {
   version: 1,
   is: (value): value is string[] =>
-    Array.isArray(value) && value.every((state) => typeof state === 'string'),
+    Array.isArray(value) && value.every((each) => typeof each === 'string'),
 };

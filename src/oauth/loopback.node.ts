@@ -14,6 +14,8 @@ export interface Loopback {
 export interface CallbackReply {
   readonly status: number;
   readonly text: string;
+  /** Where the browser is to go next. */
+  readonly location?: string;
 }
 
 const ADDRESSES: Partial<Record<string, string>> = {
@@ -42,11 +44,13 @@ export async function listenAt(
 
   const server = createServer((request, response) => {
     const [path, ...query] = (request.url ?? '').split('?');
-    const reply =
+    const reply: Promise<CallbackReply> =
       path === url.pathname
         ? onCallback(new URLSearchParams(query.join('?')))
         : Promise.resolve({ status: 404, text: 'Not found.' });
-    void reply.then(({ status, text }) => response.writeHead(status, HEADERS).end(text));
+    void reply.then(({ status, text, location }) =>
+      response.writeHead(status, { ...HEADERS, ...(location && { location }) }).end(text),
+    );
   });
   const port = Number(url.port);
   await once(server.listen(port, address), 'listening').catch((cause: unknown) => {

@@ -1,10 +1,10 @@
 import type { AuthProvider } from '@modelcontextprotocol/client';
 import { McpClientError } from '../model/errors.js';
 import { STORED_OAUTH, type StoredOAuth } from './storedOAuth.js';
-import { toSettings, type OAuthOptions } from './options.js';
+import { toSettings, type OAuthOptions, type Settings } from './options.js';
 
 /**
- * An `authProvider` that signs a user in, and keeps the tokens by `key` and server URL.
+ * An `authProvider` that signs a user in, and keeps the tokens by `key`, connection name and server URL.
  *
  * @remarks
  * While a sign-in is needed, the connection's status has an `authorizationUrl`. Send the user there,
@@ -18,17 +18,22 @@ import { toSettings, type OAuthOptions } from './options.js';
  * ```
  */
 export function oauth(options: OAuthOptions): AuthProvider {
-  const settings = toSettings(options);
+  return providerWith(toSettings(options));
+}
+
+/** {@link oauth}, for options that are checked. */
+export function providerWith(settings: Settings): AuthProvider {
   // Tokens belong to a server, and only a connection can say to which.
   const refuse = () =>
     Promise.reject(new McpClientError('config', 'oauth() works only in a connection of rxmcp.'));
   const stored: StoredOAuth = {
     key: settings.key,
-    credentials: async ({ serverUrl }) =>
-      new (await import('./account.js')).Account(settings, serverUrl),
-    async signInId({ serverUrl: url }) {
-      const { Records } = await import('./records.js');
-      return (await new Records(settings, url, { warn: () => undefined }).grant())?.signInId;
+    connection: settings.connection,
+    credentials: async (runner) => new (await import('./account.js')).Account(settings, runner),
+    async signInId(target) {
+      const { openRecords } = await import('./migrate.js');
+      const records = await openRecords(settings, target, () => undefined);
+      return (await records.grant())?.signInId;
     },
   };
   const provider = { token: refuse, tokens: refuse, [STORED_OAUTH]: stored };

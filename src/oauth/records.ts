@@ -1,73 +1,51 @@
-import { defer, firstValueFrom, timeout } from 'rxjs';
-import { messageOf } from '../model/errors.js';
-import { createKeyedMutex, type KeyedMutex } from '../storage/keyedMutex.js';
-import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
-import type { KeyValueStorage, StorageOptions, StoredFormat } from '../model/storage.js';
-import { Outage } from './credentials.js';
-import type { LinkHost } from '../transports/link.js';
-import { GRANT, SIGN_IN, STATES, type Grant, type OpenSignIn } from './formats.js';
+import { storageKey } from '../model/storage.js';
+import { CLIENT, GRANT, SIGN_IN, TEXT_LIST } from './formats.js';
+import type { Grant, OpenSignIn, Registration } from './formats.js';
+import type { StoredValues } from './storedValues.js';
 
-const STORAGE_TIMEOUT_MS = 15_000;
-/** A value that cannot be read stays, and the next one is kept under its key plus a suffix. */
-const SUFFIXES = ['', '+1', '+2', '+3'];
-
-/** The lock within this process, which is all that a storage without `lock` has. */
-const turns = new WeakMap<KeyValueStorage, KeyedMutex>();
-
-function storageFailed(cause: unknown): never {
-  throw new Outage(`its storage failed (${messageOf(cause)}).`, { cause });
-}
-
-/** One call of the storage. It has a time limit, or a call that hangs would hold the lock for good. */
-const attempt = <T>(call: () => T) =>
-  firstValueFrom(defer(async () => await call()).pipe(timeout(STORAGE_TIMEOUT_MS))).catch(
-    storageFailed,
-  );
-
-/** What is stored for one user at one MCP server. */
+/** What is stored for one user at one connection. */
 export class Records {
-  readonly #storage: KeyValueStorage;
-  readonly #owner: readonly string[];
-  readonly #grantKey: string;
+  /** The key of the tokens, and of the lock of all these records. */
+  readonly grantKey: string;
 
+  /** @param owner - The parts of each storage key that say whose records they are. */
   constructor(
-    { storage, key }: StorageOptions,
-    serverUrl: URL,
-    private readonly host: Pick<LinkHost, 'warn'>,
+    readonly values: StoredValues,
+    private readonly owner: readonly string[],
   ) {
-    this.#storage = storage;
-    this.#owner = [key, serverUrl.href];
-    this.#grantKey = storageKey('oauth-tokens', ...this.#owner);
+    this.grantKey = this.#key('oauth-tokens');
   }
 
   /** Runs `work` while nobody else changes these records. */
-  lock<T>(work: () => Promise<T>): Promise<T> {
-    const storage = this.#storage;
-    const inTurn = turns.get(storage) ?? createKeyedMutex();
-    turns.set(storage, inTurn);
-    return inTurn(this.#grantKey, async () => {
-      if (!storage.lock) return work();
-      let outcome!: Promise<T>;
-      try {
-        await storage.lock(this.#grantKey, () => Promise.allSettled([(outcome = work())]));
-      } catch (error) {
-        storageFailed(error);
-      }
-      return outcome;
-    });
+  lock<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.values.lock(this.grantKey, work, signal);
   }
 
-  async grant(): Promise<Grant | undefined> {
-    return (await this.#find(GRANT, this.#grantKey)).value;
+  grant(): Promise<Grant | undefined> {
+    return this.values.read(GRANT, this.grantKey);
   }
 
   /** `undefined` deletes it. */
   setGrant(grant: Grant | undefined): Promise<void> {
-    return this.#write(GRANT, this.#grantKey, grant);
+    return this.values.write(GRANT, this.grantKey, grant);
   }
 
-  async signIn(state: string): Promise<OpenSignIn | undefined> {
-    return (await this.#find(SIGN_IN, this.#signInKey(state))).value;
+  /** A client that rxmcp has registered, while no grant and no open sign-in holds it. */
+  spareClient(): Promise<Registration | undefined> {
+    return this.values.read(CLIENT, this.#key('oauth-client'));
+  }
+
+  /** Keeps the client for the next sign-in, if rxmcp has registered it. `undefined` deletes it. */
+  setSpareClient(from: Registration | undefined): Promise<void> {
+    const spare =
+      from && 'redirect_uris' in from.client
+        ? { server: from.server, client: from.client, confirmedAt: from.confirmedAt }
+        : undefined;
+    return this.values.write(CLIENT, this.#key('oauth-client'), spare);
+  }
+
+  signIn(state: string): Promise<OpenSignIn | undefined> {
+    return this.values.read(SIGN_IN, this.#key('oauth-sign-in', state));
   }
 
   /** The open sign-ins, lapsed ones included, newest first. */
@@ -76,48 +54,30 @@ export class Records {
     return found.filter((signIn) => signIn !== undefined);
   }
 
-  /** Each has a key of its own, so that even without a lock none overwrites another. */
+  /** It is listed first, so that a failure in between leaves none that a sign-out would miss. */
   async addSignIn(signIn: OpenSignIn): Promise<void> {
-    await this.#write(SIGN_IN, this.#signInKey(signIn.state), signIn);
-    await this.#setStates([signIn.state, ...(await this.#states())]);
+    await this.#setStates([signIn, ...(await this.signIns())].map(({ state }) => state));
+    await this.values.write(SIGN_IN, this.#key('oauth-sign-in', signIn.state), signIn);
   }
 
   async deleteSignIns(signIns: readonly OpenSignIn[]): Promise<void> {
     if (signIns.length === 0) return;
     const gone = new Set(signIns.map(({ state }) => state));
-    for (const state of gone) await this.#write(SIGN_IN, this.#signInKey(state), undefined);
+    for (const state of gone)
+      await this.values.write(SIGN_IN, this.#key('oauth-sign-in', state), undefined);
     await this.#setStates((await this.#states()).filter((state) => !gone.has(state)));
   }
 
-  #signInKey(state: string): string {
-    return storageKey('oauth-sign-in', ...this.#owner, state);
+  #key(kind: string, ...more: string[]): string {
+    return storageKey(kind, ...this.owner, ...more);
   }
 
   async #states(): Promise<readonly string[]> {
-    return (await this.#find(STATES, storageKey('oauth-states', ...this.#owner))).value ?? [];
+    return (await this.values.read(TEXT_LIST, this.#key('oauth-states'))) ?? [];
   }
 
   #setStates(states: readonly string[]): Promise<void> {
-    const key = storageKey('oauth-states', ...this.#owner);
-    return this.#write(STATES, key, states.length > 0 ? states : undefined);
-  }
-
-  async #find<T>(format: StoredFormat<T>, name: string): Promise<{ key: string; value?: T }> {
-    for (const suffix of SUFFIXES) {
-      const key = name + suffix;
-      const { value, problem } = decodeStored(format, await attempt(() => this.#storage.get(key)));
-      if (!problem) return { key, value };
-      this.host.warn(`A stored sign-in ${problem}. It is left as it is, and not used.`);
-    }
-    return storageFailed('no value that it holds for this sign-in can be read');
-  }
-
-  async #write<T>(format: StoredFormat<T>, name: string, value: T | undefined): Promise<void> {
-    const { key } = await this.#find(format, name);
-    await attempt(() =>
-      value === undefined
-        ? this.#storage.delete(key)
-        : this.#storage.set(key, encodeStored(format, value)),
-    );
+    const unique = states.length > 0 ? [...new Set(states)] : undefined;
+    return this.values.write(TEXT_LIST, this.#key('oauth-states'), unique);
   }
 }

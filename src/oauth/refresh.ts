@@ -1,60 +1,74 @@
-import {
-  InsecureTokenEndpointError,
-  OAuthError,
-  refreshAuthorization,
-} from '@modelcontextprotocol/client';
-import { firstValueFrom, timer } from 'rxjs';
+import { OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
 import { messageOf } from '../model/errors.js';
-import { withSecret } from './clients.js';
+import { now } from '../rx/time.js';
 import type { AuthServer, Grant } from './formats.js';
+import { refreshScopes, resourceFor } from './providers.js';
+import { hasErrorCode, isClientRefusal, requestTokens } from './tokenRequest.js';
 import type { Turn } from './turn.js';
 
-/** Without a lock, how long a process that refreshed first is given to save its tokens. */
-const SAVE_MS = 300;
+/** How long another process is given to save the outcome of its refresh, before it is taken for dead. */
+const SAVE_MS = 8000;
 
 /** How a refresh ended. An outage is an error, so that nobody is asked to sign in because of one. */
 export type RefreshOutcome = 'renewed' | 'token refused' | 'client refused';
 
-/** Stores the tokens of the last refresh, unless those that they replace have been replaced or signed out. */
-export async function saveRefreshed({ records, memory }: Turn): Promise<void> {
-  const { unsaved } = memory;
-  if (unsaved && (await records.grant())?.id === unsaved.replaces)
-    await records.setGrant(unsaved.grant);
-  memory.unsaved = undefined;
+/**
+ * Whether another process has begun a refresh of this grant, and may still be trying to save what it
+ * got. The time counts from when this one first saw that, since the storage may have been down for long.
+ */
+export function isBeingSaved({ refreshId }: Grant, { memory }: Turn): boolean {
+  if (!refreshId) return false;
+  if (memory.awaited?.refreshId !== refreshId) memory.awaited = { refreshId, since: now() };
+  return now() - memory.awaited.since < SAVE_MS;
 }
 
-/**
- * Uses a grant's refresh token. A refusal deletes nothing: where the storage has no lock, it may
- * only mean that another process was first, and is about to save what it got.
- */
+/** Servers disagree on `scope` in a refresh, so a refusal of the request itself is answered with the other form. */
+async function refreshed(grant: Grant, refreshToken: string, turn: Turn): Promise<Grant> {
+  const { server, requestedScope = grant.scope } = grant;
+  const resource = resourceFor(server, requestedScope, turn.settings);
+  const send = (scope: string | undefined) =>
+    requestTokens(grant, turn, (shared) =>
+      refreshAuthorization(server.url, { ...shared, resource, refreshToken, scope }),
+    );
+  const [first, ...others] = refreshScopes(server, grant.scope, requestedScope);
+  const issued = await send(first).catch((error: unknown) => {
+    if (others.length === 0 || !hasErrorCode(error, 'invalid_request', 'invalid_scope'))
+      throw error;
+    return send(others[0]);
+  });
+  const scope = issued.tokens.scope ?? grant.scope;
+  return { ...grant, ...issued, id: crypto.randomUUID(), confirmedAt: Date.now(), scope };
+}
+
+/** Uses a grant's refresh token, and stores the new tokens. A refusal deletes nothing. */
 export async function refresh(
-  grant: Grant,
+  stored: Grant,
   refreshToken: string,
   server: AuthServer,
   turn: Turn,
 ): Promise<RefreshOutcome> {
-  const { settings, records, requests, host, memory } = turn;
+  const { records, host, memory } = turn;
+  const grant = { ...stored, refreshId: undefined };
+  const marked = { ...grant, refreshId: crypto.randomUUID() };
+  // The mark outlasts a lock that is lost with the storage, and shows that the storage takes writes.
+  memory.unsaved.hold(marked, grant);
+  await records.setGrant(marked);
   try {
-    const tokens = await refreshAuthorization(server.url, {
-      metadata: server.metadata,
-      resource: grant.server.resource,
-      clientInformation: withSecret(grant.client, settings),
-      refreshToken,
-      fetchFn: requests.fetchFn,
-    });
-    const scope = tokens.scope ?? grant.scope;
-    const renewed = { ...grant, id: crypto.randomUUID(), tokens, scope };
-    memory.unsaved = { grant: renewed, replaces: grant.id };
+    // The tokens stay for the resource that they were given for.
+    const current = { ...server, resource: grant.server.resource };
+    const renewed = await refreshed({ ...grant, server: current }, refreshToken, turn);
+    memory.unsaved.hold(marked, renewed);
+    memory.refreshedToken = renewed.tokens.access_token;
+    return 'renewed';
   } catch (error) {
-    requests.throwIfFailed();
-    if (error instanceof InsecureTokenEndpointError) throw error;
-    if (!settings.storage.lock) await firstValueFrom(timer(SAVE_MS));
-    const stored = await records.grant();
-    if (stored && stored.id !== grant.id) return 'renewed';
+    if (!(error instanceof OAuthError)) throw error;
     host.warn(`The token could not be refreshed: ${JSON.stringify(messageOf(error))}`);
-    const code = error instanceof OAuthError ? error.code : '';
-    return /^(?:invalid|unauthorized)_client$/.test(code) ? 'client refused' : 'token refused';
+    return isClientRefusal(error) ? 'client refused' : 'token refused';
+  } finally {
+    await memory.unsaved.save(records).catch((error: unknown) => {
+      host.warn(
+        `The outcome of a refresh is not saved yet, and is kept until it is: ${messageOf(error)}`,
+      );
+    });
   }
-  await saveRefreshed(turn);
-  return 'renewed';
 }

@@ -3,13 +3,17 @@ import {
   computeScopeUnion,
   isStrictScopeSuperset,
   OAuthError,
-  type FetchLike,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
-import type { Token } from '../transports/http/auth.js';
 import type { LinkHost } from '../transports/link.js';
-import { SignInNeeded, type Challenge, type Credentials } from './credentials.js';
+import { queryOf } from './callback.js';
+import type { Challenge, Credentials, Token } from './credentials.js';
+import { isBound } from './dpop.js';
+import { SignInNeeded } from './errors.js';
 import { OAuthRequests } from './requests.js';
+import { STEP_GRACE_MS, type Runner } from './runner.js';
+
+const MAX_OPEN_SIGN_INS = 8;
 
 type FlowOptions = Omit<Parameters<typeof auth>[1], 'serverUrl'>;
 
@@ -31,6 +35,13 @@ const isScopeRefusal = (error: unknown) =>
 
 /** Runs the SDK's OAuth flow on an application's own provider, which stores the tokens. */
 export class SdkProvider implements Credentials {
+  readonly stepsUp = true;
+  /** How many sign-ins have been finished here. The provider does not tell whose its tokens are. */
+  #signIns = 0;
+  /** The latest token that a renewal here gave, and the first of those that it follows. */
+  #renewed: { readonly token: string; readonly firstToken: string } | undefined;
+  /** The `state` of each sign-in that has begun here and is still open, once one has had a state. */
+  #states: string[] | undefined;
   #resourceMetadataUrl: URL | undefined;
   /** The scope of the last flow that ended in tokens. One that was refused is not asked for again. */
   #scope: string | undefined;
@@ -39,14 +50,19 @@ export class SdkProvider implements Credentials {
 
   constructor(
     private readonly provider: OAuthClientProvider,
-    private readonly serverUrl: URL,
+    private readonly runner: Runner,
   ) {}
 
   async token(): Promise<Token> {
-    return { value: (await this.provider.tokens())?.access_token };
+    const tokens = await this.provider.tokens();
+    const dpop = isBound(tokens) ? await this.provider.dpop?.() : undefined;
+    const value = tokens?.access_token;
+    const renewed = this.#renewed;
+    const accountId = renewed && renewed.token === value ? renewed.firstToken : value;
+    return { value, signInId: String(this.#signIns), accountId, dpop };
   }
 
-  async renew(challenge: Challenge, fetchFn: FetchLike, host: LinkHost): Promise<void> {
+  async renew(challenge: Challenge, host: LinkHost): Promise<void> {
     const { stepUp, usedToken } = challenge;
     const tokens = await this.provider.tokens();
     const lacksScope =
@@ -58,30 +74,47 @@ export class SdkProvider implements Credentials {
     // A refresh cannot widen a token's scope.
     const forceReauthorization = stepUp && isStrictScopeSuperset(scope, tokens?.scope);
     try {
-      await this.#run({ scope, forceReauthorization }, fetchFn, host);
+      await this.#run({ scope, forceReauthorization }, host);
     } catch (error) {
       if (stepUp || scope === challenge.scope || !isScopeRefusal(error)) throw error;
       // A scope that was once granted has been taken away.
-      await this.#run({ scope: challenge.scope }, fetchFn, host);
+      await this.#run({ scope: challenge.scope }, host);
     }
   }
 
-  async finish(
-    callback: URLSearchParams | string,
-    fetchFn: FetchLike,
-    host: LinkHost,
-  ): Promise<void> {
-    const query = typeof callback === 'string' ? new URLSearchParams({ code: callback }) : callback;
+  async finish(callback: URLSearchParams | string, host: LinkHost): Promise<void> {
+    const isBareCode = typeof callback === 'string' && !/(?:^|[?&])(?:code|error)=/.test(callback);
+    const query = isBareCode ? new URLSearchParams({ code: callback }) : queryOf(callback);
+    // A bare code has no state, and a sign-in that another process began has none that is known here.
+    if (!isBareCode && this.#states && !this.#states.includes(query.get('state') ?? ''))
+      throw new Error('the callback does not have the state of an open sign-in.');
     const authorizationCode = query.get('code');
     // The rest of a callback is not quoted: without a code, nothing vouches for where it came from.
     if (!authorizationCode) throw new Error('the callback holds no code; was access denied?');
     const iss = query.get('iss') ?? undefined;
-    await this.#run({ authorizationCode, iss, scope: this.#scopeOfSignIn }, fetchFn, host);
+    await this.#run({ authorizationCode, iss, scope: this.#scopeOfSignIn }, host);
   }
 
-  async #run(options: FlowOptions, send: FetchLike, host: LinkHost): Promise<void> {
-    const { provider, serverUrl } = this;
-    const requests = new OAuthRequests(send, host);
+  #noteSignIn(): void {
+    this.#signIns++;
+    this.#states &&= [];
+  }
+
+  #run(options: FlowOptions, host: LinkHost): Promise<void> {
+    const { provider, runner } = this;
+    return runner.run(host, STEP_GRACE_MS, async (send) => {
+      const client = await provider.clientInformation();
+      host.secrets.note('secret', client?.client_secret ?? '');
+      const signal = options.authorizationCode ? undefined : runner.closing;
+      const context = { send, host, setup: runner.setup, expectedIssuer: client?.issuer, signal };
+      return this.#authorize(options, new OAuthRequests(context));
+    });
+  }
+
+  async #authorize(options: FlowOptions, requests: OAuthRequests): Promise<void> {
+    const { provider } = this;
+    const { host, setup } = requests.context;
+    const { accountId } = await this.token();
     const watched = overriding(provider, {
       sdkLogger: provider.sdkLogger ?? { warn: (message: unknown) => host.warn(String(message)) },
       // After a failed refresh the SDK turns to the user, who should not be asked because of an outage.
@@ -89,14 +122,26 @@ export class SdkProvider implements Credentials {
         requests.throwIfFailed();
         return provider.saveCodeVerifier(verifier);
       },
+      redirectToAuthorization: async (page) => {
+        await requests.checkAddress(page);
+        const state = page.searchParams.get('state');
+        if (state) this.#states = [state, ...(this.#states ?? [])].slice(0, MAX_OPEN_SIGN_INS);
+        return provider.redirectToAuthorization(page);
+      },
+      saveTokens: (tokens, context) => {
+        const token = tokens.access_token;
+        // First, so that no session of the last account can read these tokens.
+        if (options.authorizationCode) this.#noteSignIn();
+        else this.#renewed = { token, firstToken: accountId ?? token };
+        return provider.saveTokens(tokens, context);
+      },
       // A refusal of more scope says nothing against the credentials that work.
       invalidateCredentials: options.forceReauthorization ? () => undefined : undefined,
     });
 
-    host.secrets.note('secret', (await provider.clientInformation())?.client_secret ?? '');
     const outcome = await auth(watched, {
       ...options,
-      serverUrl,
+      serverUrl: setup.serverUrl,
       resourceMetadataUrl: this.#resourceMetadataUrl,
       fetchFn: requests.fetchFn,
     }).catch(requests.rethrow);

@@ -12,9 +12,9 @@ import {
   switchMap,
   throwIfEmpty,
   timer,
-  type Observable,
 } from 'rxjs';
 import { closedError, McpClientError, messageOf } from '../model/errors.js';
+import { Fault } from '../model/fault.js';
 import type { McpConnection, SyncConnection } from '../index.js';
 
 /** The options of {@link signIn}. */
@@ -53,6 +53,7 @@ export async function signIn(
 
   const finished$ = new ReplaySubject<void>(1);
   let state: string | undefined;
+  let wasSentOn = false;
   let finishing: Promise<void> | undefined;
   async function onCallback(query: URLSearchParams): Promise<CallbackReply> {
     // Any program or page can reach the port, and must not be able to end the sign-in.
@@ -62,6 +63,13 @@ export async function signIn(
       finished$.next();
       return { status: 200, text: 'You are signed in. You can close this page.' };
     } catch (error) {
+      // The authorization server wants the same sign-in asked for in another way.
+      const { authorizationUrl: location } = Fault.traitsOf(error);
+      if (location && !wasSentOn) {
+        [wasSentOn, finishing] = [true, undefined];
+        state = new URL(location).searchParams.get('state') ?? undefined;
+        return { status: 302, text: 'The sign-in goes on.', location };
+      }
       finished$.error(error);
       return { status: 400, text: messageOf(error) };
     }

@@ -1,5 +1,6 @@
 import type { SignInTarget } from '../model/signIn.js';
 import type { Credentials } from './credentials.js';
+import type { Runner } from './runner.js';
 
 /** Marks the providers that `oauth()` makes. */
 export const STORED_OAUTH: unique symbol = Symbol.for('rxmcp.oauth');
@@ -8,7 +9,9 @@ export const STORED_OAUTH: unique symbol = Symbol.for('rxmcp.oauth');
 export interface StoredOAuth {
   /** Whose tokens it keeps. */
   readonly key: string;
-  credentials(target: SignInTarget): Promise<Credentials>;
+  /** The name that it keeps them under, if that is not the connection's. */
+  readonly connection?: string;
+  credentials(runner: Runner): Promise<Credentials>;
   /** Reads which sign-in holds at this moment. It loads nothing of the SDK. */
   signInId(target: SignInTarget): Promise<string | undefined>;
 }

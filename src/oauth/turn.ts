@@ -1,20 +1,29 @@
-import type { OAuthRequests } from './requests.js';
 import type { LinkHost } from '../transports/link.js';
-import type { Grant } from './formats.js';
+import type { DpopSessions } from './dpop.js';
 import type { Settings } from './options.js';
 import type { Records } from './records.js';
+import type { OAuthRequests } from './requests.js';
+import type { UnsavedGrant } from './unsavedGrant.js';
 
-/** What a step works with while it holds the lock of one user at one MCP server. */
+/** What a connection keeps from one turn to the next. */
+export interface Memory {
+  readonly unsaved: UnsavedGrant;
+  readonly dpop: DpopSessions;
+  /** From the server's latest challenge that had one. */
+  resourceMetadataUrl?: URL;
+  /** Whether the server's latest challenge was for DPoP only. */
+  demandsDpop?: boolean;
+  /** The access token that the latest refresh here gave. */
+  refreshedToken?: string;
+  /** A refresh of another process that was found unfinished, and when. */
+  awaited?: { readonly refreshId: string; readonly since: number };
+}
+
+/** What one step of a sign-in, a refresh or a sign-out works with. */
 export interface Turn {
   readonly settings: Settings;
-  readonly serverUrl: URL;
   readonly records: Records;
   readonly requests: OAuthRequests;
   readonly host: LinkHost;
-  /** What the connection keeps from one turn to the next. */
-  readonly memory: {
-    resourceMetadataUrl?: URL;
-    /** Refreshed tokens that the storage failed to take. The refresh token before them may be spent. */
-    unsaved?: { readonly grant: Grant; readonly replaces: string };
-  };
+  readonly memory: Memory;
 }

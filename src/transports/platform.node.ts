@@ -10,6 +10,10 @@ export const platform: Platform = {
   cookieJar: async () => (await import('./node/cookieJar.js')).cookieJar(),
   socket: async (...rest) => (await import('./node/nodeSocket.js')).nodeSocket(...rest),
   isPublicAddress,
+  lookup: async (hostname) => {
+    const { lookup } = await import('node:dns/promises');
+    return (await lookup(hostname, { all: true })).map(({ address }) => address);
+  },
   captureContext: () => {
     // Far cheaper than `AsyncLocalStorage.snapshot()`, and each call needs one.
     const resource = new AsyncResource('rxmcp', { requireManualDestroy: true });

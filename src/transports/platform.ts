@@ -25,6 +25,8 @@ export interface Platform {
   /** Absent where the browser keeps the cookies. */
   readonly cookieJar?: () => Promise<CookieJar>;
   readonly isPublicAddress?: (address: string) => boolean;
+  /** Gives the IP addresses of a host name. */
+  readonly lookup?: (hostname: string) => Promise<readonly string[]>;
   /** Gives a way back into the present async context. */
   readonly captureContext: () => InContext;
   readonly socket: (

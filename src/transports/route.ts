@@ -4,7 +4,7 @@ import type { SignInTarget } from '../model/signIn.js';
 import { unescapeBytes } from '../data/values.js';
 import type { Address, HeaderSource } from './address.js';
 import { customLink } from './customLink.js';
-import type { SignInSteps } from './http/auth.js';
+import type { AuthSetup, SignInSteps } from './http/auth.js';
 import type { HttpClient } from './http/client.js';
 import { Cookies } from './http/cookies.js';
 import { Endpoint } from './http/endpoint.js';
@@ -30,8 +30,7 @@ export interface Route {
 export interface RouteSettings extends Pick<SignInTarget, 'hasOwnUrl'> {
   readonly name: string;
   readonly secrets: Secrets;
-  /** Told of work that the client's `close()` has to wait for. */
-  readonly onClosing: (closing: Promise<unknown>) => void;
+  readonly onClosing: AuthSetup['onWork'];
 }
 
 /** Moves a URL's user and password into a header, since neither undici nor `fetch` takes them in a URL. */
@@ -61,13 +60,14 @@ async function remoteRoute(url: URL, address: Address, settings: RouteSettings):
     authProvider && new (await import('../oauth/authorizer.js')).Authorizer(authProvider, setup);
   const { cookies: keepsCookies = true } = address;
   const cookies = keepsCookies && platform.cookieJar ? new Cookies(platform.cookieJar) : undefined;
-  const remote = { url, headers, authorizer, cookies };
+  const remote = { url, headers, cookies };
 
-  const endpoint = async (host: LinkHost) => {
-    authorizer?.reset();
-    const client = await httpClient(host);
-    return new Endpoint(remote, authorizer?.withProofs(client) ?? client, host);
-  };
+  const endpoint = async (host: LinkHost) =>
+    new Endpoint(
+      { ...remote, authorizer: authorizer?.forSession(host) },
+      await httpClient(host),
+      host,
+    );
   const http: LinkFactory = async (host) => new StreamableLink(await endpoint(host));
   const sse: LinkFactory = async (host) => new SseLink(await endpoint(host));
   /** The cookies may be the last account's. */

@@ -3,22 +3,30 @@ import type { Address } from '../address.js';
 import type { LinkHost } from '../link.js';
 import type { HttpClient, HttpResponse } from './client.js';
 
-/** The token for one request. */
-export interface Token {
-  /** Absent while there is none. */
+/** What one sending of a request says about who is asking. */
+export interface Authorization {
+  /** The access token. It is absent while there is none. */
   readonly value?: string;
-  /** The sign-in of `oauth()` that it is from. */
+  /** The sign-in that the token is from, where that is known. */
   readonly signInId?: string;
-  /** Gives the headers that present the token, where that takes more than `Authorization: Bearer`. */
-  readonly headers?: (method: string, url: URL) => Promise<Record<string, string>>;
+  /** The same for all tokens that are known to be of one account. Cookies are kept by it. */
+  readonly accountId?: string;
+  readonly headers: Readonly<Record<string, string>>;
 }
 
-/** What HTTP needs of a connection's `authProvider`. Its methods reject with a `Fault`. */
+/** What one request needs of an `authProvider`, over all its sendings. Its methods reject with a `Fault`. */
 export interface RequestAuth {
-  /** The token of the moment. */
-  token(host: LinkHost): Promise<Token>;
-  /** Answers a 401, or a 403 that asks for more scope. Resolves to whether the request is worth repeating. */
-  recover(refusal: HttpResponse, used: Token, host: LinkHost): Promise<boolean>;
+  /** To be called before each sending. */
+  authorize(method: string, url: URL): Promise<Authorization>;
+  /** To be called with each response. */
+  note(response: HttpResponse): void;
+  /** Answers a 401 or a 403. Resolves to whether the request is worth repeating. */
+  recover(refusal: HttpResponse): Promise<boolean>;
+}
+
+/** An `authProvider`, as one session uses it. */
+export interface SessionAuth {
+  forRequest(): RequestAuth;
 }
 
 /** The steps of a sign-in that an application takes. */
@@ -37,6 +45,6 @@ export interface AuthSetup extends SignInTarget {
   readonly address: Address;
   /** Makes an HTTP client with the connection's route to the network. */
   readonly httpClient: (host: LinkHost) => Promise<HttpClient>;
-  /** Told of work that the client's `close()` has to wait for. */
-  readonly onWork: (work: Promise<unknown>) => void;
+  /** Told of work that the client's `close()` has to wait for. It calls `onWait` if it comes to that. */
+  readonly onWork: (work: Promise<unknown>, onWait: () => void) => void;
 }

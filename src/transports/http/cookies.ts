@@ -1,5 +1,5 @@
 import type { Secrets } from '../../model/secrets.js';
-import type { Token } from './auth.js';
+import type { Authorization } from './auth.js';
 
 /** Cookies by the rules of HTTP. */
 export interface CookieJar {
@@ -11,7 +11,7 @@ export interface CookieJar {
 /** Whom a request is from: the connection's own headers for it, and its token. */
 export interface Sender {
   readonly own: Readonly<Record<string, string>> | undefined;
-  readonly token: Token | undefined;
+  readonly token: Authorization | undefined;
 }
 
 const MAX_JARS = 1000;
@@ -23,7 +23,7 @@ const PER_REQUEST =
 function credentialOf({ own = {}, token }: Sender): string {
   const names = Object.keys(own).filter((name) => !PER_REQUEST.test(name));
   const headers = names.sort().map((name) => [name, own[name]]);
-  return JSON.stringify([token?.signInId ?? token?.value, headers]);
+  return JSON.stringify([token?.accountId, headers]);
 }
 
 /**

@@ -4,7 +4,7 @@ import { Fault } from '../../model/fault.js';
 import { after } from '../../rx/time.js';
 import type { HeaderSource } from '../address.js';
 import type { LinkHost, SendExtras } from '../link.js';
-import type { RequestAuth } from './auth.js';
+import type { SessionAuth } from './auth.js';
 import { skim, Withheld, type HttpClient, type HttpRequest, type HttpResponse } from './client.js';
 import type { Cookies } from './cookies.js';
 import { headersFor, shownUrl } from './headers.js';
@@ -47,7 +47,7 @@ function safeRedirect(response: HttpResponse, from: URL, method: string): URL | 
 export interface Remote {
   readonly url: URL;
   readonly headers: HeaderSource | undefined;
-  readonly authorizer: RequestAuth | undefined;
+  readonly authorizer: SessionAuth | undefined;
   readonly cookies: Cookies | undefined;
 }
 
@@ -68,22 +68,17 @@ export class Endpoint {
     const { authorizer, cookies } = remote;
     const { method, body, scope } = request;
     const { onWaiting, confirm } = extras;
-    const recovered: number[] = [];
+    const auth = authorizer?.forRequest();
     const visited: string[] = [];
     let { url } = request;
     for (let tries = 0, refusals = 0; ; tries++) {
       onWaiting?.(false);
       const own = this.#fixed ?? (remote.headers && (await this.#ownHeaders(scope, extras)));
-      const token = authorizer && (await authorizer.token(host));
-      // Another process may have signed another account in.
+      const token = auth && (await auth.authorize(method, url));
       if (token) host.signedIn(token.signInId);
-      const proof = token?.headers && (await token.headers(method, url));
       if (tries > 0 || authorizer || own !== this.#fixed) confirm?.();
-      const headers = { ...own, ...request.headers };
-      if (token?.value) {
-        host.secrets.note('token', token.value, extras.caller?.life ?? scope);
-        Object.assign(headers, proof ?? { authorization: `Bearer ${token.value}` });
-      }
+      const headers = { ...own, ...request.headers, ...token?.headers };
+      if (token?.value) host.secrets.note('token', token.value, extras.caller?.life ?? scope);
       const cookie = cookies?.headerFor(url, { own, token });
       if (cookie) headers.cookie = cookie;
 
@@ -97,6 +92,7 @@ export class Endpoint {
       }
       const setCookies = cookies && response.setCookies();
       if (setCookies?.length) await cookies?.take(setCookies, url, { own, token }, host.secrets);
+      auth?.note(response);
       const { status } = response;
       if (status < 300) return response;
       host.alive();
@@ -105,12 +101,11 @@ export class Endpoint {
       const mayFollow = status < 400 && visited.push(url.href) <= MAX_REDIRECTS;
       const redirect = mayFollow && safeRedirect(response, url, method);
       // A session is not worth a sign-in or a wait just to end it.
-      const mayRecover = method !== 'DELETE' && !recovered.includes(status);
+      const mayRecover = method !== 'DELETE';
       // Only a new cookie can make the same URL answer differently.
       if (redirect && (setCookies?.length || !visited.includes(redirect.href))) url = redirect;
-      else if (mayRecover && token && (status === 401 || status === 403)) {
-        recovered.push(status);
-        const recovery = authorizer.recover(response, token, host);
+      else if (mayRecover && auth && (status === 401 || status === 403)) {
+        const recovery = auth.recover(response);
         recovery.catch(() => skim(response));
         if (!(await recovery)) return response;
       } else if (!mayRecover || status !== 429) return response;
