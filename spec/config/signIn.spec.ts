@@ -33,6 +33,38 @@ describe("an entry's sign-in keys", () => {
     });
   });
 
+  it('include the options that adapt a sign-in to its authorization server', () => {
+    const oauth = {
+      expectedIssuer: 'https://id.example.com',
+      resource: false,
+      authorizationParams: { login_hint: 's', prompt: '' },
+      tokenEndpointAuthMethod: 'client_secret_post',
+    };
+    const settingsIn = ({ connections }) => connections.a.authProvider.settings;
+    expect(settingsIn(load({ oauth }))).to.deep.equal(oauth);
+    const spring = `spring.ai.mcp.client.sse.connections.a: ${JSON.stringify({ url, oauth })}`;
+    expect(settingsIn(parse(spring, { authProvider }))).to.deep.equal(oauth);
+    const codex = { mcp_servers: { a: { url, oauth_resource: 'api://a', scopes: ['read'] } } };
+    expect(settingsIn(parse(codex, { authProvider }))).to.deep.equal({
+      resource: 'api://a',
+      scope: 'read',
+      maxScope: 'read',
+    });
+  });
+
+  it("limit a sign-in to a host's scopes", async () => {
+    const limit = { scope: 'a b', maxScope: 'a b' };
+    expect(load({ oauth: { scopes: 'a b' } }).connections.a.authProvider.settings).to.deep.equal(
+      limit,
+    );
+    const file = { mcpServers: { a: { url, auth: { scopes: ['a', 'b'] } } } };
+    const { connections } = await folder.load('.cursor/mcp.json', file, { authProvider });
+    expect(connections.a.authProvider.settings).to.deep.equal(limit);
+    expect(await refusal(() => load({ oauth: { scpoes: 'a', scopess: 'a' } }))).to.contain(
+      '2 mistakes',
+    );
+  });
+
   it('give no provider to a server that cannot use one', () => {
     for (const keys of [
       { oauth: false },

@@ -7,7 +7,12 @@ export interface OAuthSettings {
   /** The scopes, separated by blanks. */
   readonly scope?: string;
   readonly redirectUrl?: string;
+  /** The most that a sign-in may ask for. */
+  readonly maxScope?: string;
   readonly expectedIssuer?: string;
+  readonly resource?: string | false;
+  readonly authorizationParams?: Readonly<Record<string, string>>;
+  readonly tokenEndpointAuthMethod?: 'client_secret_basic' | 'client_secret_post' | 'none';
 }
 
 /** How a config file is read. */

@@ -1,7 +1,7 @@
 import { defined } from '../data/values.js';
-import type { RemoteConnection } from '../index.js';
-import { decode, flag, list, refine, text, word, type Scope } from './codecs.js';
-import { isFields, own, relaxed, type Fields, type KeyPath } from './data.js';
+import { McpClientError, type RemoteConnection } from '../index.js';
+import { decode, flag, keyword, list, refine, text, textMap, word, type Scope } from './codecs.js';
+import { fieldsAt, isFields, own, relaxed, type Fields, type KeyPath } from './data.js';
 import { unknownKey } from './misspelt.js';
 import type { OAuthSettings } from './options.js';
 import { Mistake } from './reading.js';
@@ -19,6 +19,7 @@ const BESIDE = {
   scopes: 'scopes',
   oauthClientId: 'clientId',
   oauthScopes: 'scopes',
+  oauthResource: 'resource',
   expectedIssuer: 'expectedIssuer',
 };
 const MAPS = ['auth', 'oauth'];
@@ -34,11 +35,27 @@ const INNER: Readonly<Record<string, string>> = {
   scopes: 'scopes',
   expectedissuer: 'expectedIssuer',
   issuer: 'expectedIssuer',
+  maxscope: 'maxScope',
+  resource: 'resource',
+  authorizationparams: 'authorizationParams',
+  tokenendpointauthmethod: 'tokenEndpointAuthMethod',
   redirecturi: 'redirectUrl',
   redirecturl: 'redirectUrl',
   callbackport: 'callbackPort',
   redirectport: 'redirectPort',
 };
+
+/** Spring's form has each parameter as a dotted key. */
+function withNestedParams(keys: Fields): Fields {
+  const dotted = /^authorization[-_]?params\./i;
+  const entries = Object.entries(keys);
+  const params = entries.flatMap(([key, value]) =>
+    dotted.test(key) ? [[key.replace(dotted, ''), value] as const] : [],
+  );
+  if (params.length === 0) return keys;
+  const others = Object.fromEntries(entries.filter(([key]) => !dotted.test(key)));
+  return { ...others, authorizationParams: Object.fromEntries(params) };
+}
 
 /** The sign-in keys of an entry as one map, wherever each of them stands. */
 function gather(scope: SignInScope, entry: Fields): { fields: Fields; scope: SignInScope } {
@@ -49,7 +66,7 @@ function gather(scope: SignInScope, entry: Fields): { fields: Fields; scope: Sig
       const isSwitch = key === 'oauth' || typeof value === 'boolean';
       return [[own(BESIDE, key) ?? (isSwitch ? 'enabled' : ''), [key], value]];
     }
-    return Object.entries(value).map(([inner, value]) => [
+    return Object.entries(withNestedParams(value)).map(([inner, value]) => [
       own(INNER, relaxed(inner)) ?? '',
       [key, inner],
       value,
@@ -90,6 +107,14 @@ function settingsOf(outer: SignInScope, entry: Fields): OAuthSettings | undefine
     scopes: list(expand, true),
     redirectUrl: url,
     expectedIssuer: url,
+    maxScope: list(expand, true),
+    resource: refine(word(expand), (value) => value !== 'false' && value),
+    authorizationParams: textMap(() => text(expand)),
+    tokenEndpointAuthMethod: keyword(expand, {
+      client_secret_basic: 'client_secret_basic',
+      client_secret_post: 'client_secret_post',
+      none: 'none',
+    }),
     // These are the addresses that Claude Code and Copilot CLI have people register.
     callbackPort: refine(port, (number) => `http://localhost:${number}/callback`),
     redirectPort: refine(port, (number) => `http://127.0.0.1:${number}/`),
@@ -98,10 +123,17 @@ function settingsOf(outer: SignInScope, entry: Fields): OAuthSettings | undefine
   if (found.clientSecret && !found.clientId) {
     return scope.reading.fail(scope.place(['clientSecret']), 'needs its client id beside it.');
   }
+  const scopes = found.scopes?.join(' ') || undefined;
+  // `oauth.scopes` is Claude Code's and Gemini CLI's spelling, in whatever file it stands.
+  const isLimit = scope.limitsScope || 'scopes' in fieldsAt(entry, 'oauth');
   return defined({
     clientId: found.clientId,
     clientSecret: found.clientSecret,
-    scope: found.scopes?.join(' ') || undefined,
+    scope: scopes,
+    maxScope: found.maxScope?.join(' ') || (isLimit ? scopes : undefined),
+    resource: found.resource,
+    authorizationParams: found.authorizationParams,
+    tokenEndpointAuthMethod: found.tokenEndpointAuthMethod,
     expectedIssuer: found.expectedIssuer,
     redirectUrl: found.redirectUrl ?? found.callbackPort ?? found.redirectPort,
   });
@@ -131,5 +163,12 @@ export function withSignIn(
     return config;
   }
   const settings = settingsOf(scope, entry);
-  return defined({ ...config, authProvider: settings && authProvider(settings, name) });
+  if (!settings) return config;
+  try {
+    return defined({ ...config, authProvider: authProvider(settings, name) });
+  } catch (error) {
+    // `oauth()` has checks of its own, which do not know the place.
+    if (!(error instanceof McpClientError)) throw error;
+    return scope.reading.fail(scope.place([]), error.message) ?? config;
+  }
 }
