@@ -113,6 +113,17 @@ describe('oauth(): signing in and out', () => {
     expect(await ada.call('count')).to.equal(1);
   });
 
+  it('asks for no more than maxScope, and fails only a call that needs more', async () => {
+    const other = client({ key: 'bob', maxScope: 'profile' });
+    expect(paramOf(await other.page(), 'scope')).to.equal('profile');
+    const ada = client({ maxScope: 'read profile' });
+    expect(paramOf(await ada.page(), 'scope')).to.equal('read');
+    await ada.signIn();
+    await refused(ada.call('count'), 'not in its maxScope');
+    expect(ada.status()).to.include({ state: 'ready' }).and.not.have.property('authorizationUrl');
+    expect(await ada.call()).to.equal(0);
+  });
+
   it('forgets and revokes at sign-out, for every client', async () => {
     const [ada, replica] = [client(), client()];
     await ada.signIn();

@@ -9,7 +9,7 @@ import { discover, type Discovery } from './discover.js';
 import type { Grant, OpenSignIn, Registration } from './formats.js';
 import { isIssuer } from './issuers.js';
 import type { Settings } from './options.js';
-import { joinScopes, offlineParams, resourceFor, withOfflineAccess } from './providers.js';
+import { exceeds, joinScopes, offlineParams, resourceFor, withOfflineAccess } from './providers.js';
 import { fitsRedirect } from './redirects.js';
 import { checkClientIssuer } from './secretIssuer.js';
 import type { Turn } from './turn.js';
@@ -47,6 +47,7 @@ export function fits(signIn: OpenSignIn, scope: string | undefined, settings: Se
     (!clientId || signIn.client.client_id === clientId) &&
     (!expectedIssuer || isIssuer(signIn.server, expectedIssuer)) &&
     given.every(([name, value]) => (searchParams.get(name) ?? '') === value) &&
+    !exceeds(signIn.scope, settings.maxScope) &&
     !isStrictScopeSuperset(scope, signIn.scope)
   );
 }

@@ -28,6 +28,8 @@ export interface OAuthOptions extends StorageOptions {
   readonly clientName?: string;
   /** Scopes to ask for besides those in the server's challenge, separated by spaces. */
   readonly scope?: string;
+  /** The only scopes that may be asked for, besides `offline_access`. A call that needs another fails. */
+  readonly maxScope?: string;
   /** More parameters for the sign-in page, such as `login_hint` or `audience`. Empty text removes one, such as `prompt`. */
   readonly authorizationParams?: Readonly<Record<string, string>>;
   /**
@@ -58,6 +60,7 @@ const TEXT_OPTIONS = [
   'clientMetadataUrl',
   'clientName',
   'scope',
+  'maxScope',
 ] as const;
 const ALL_OPTIONS: readonly string[] = [
   'storage',

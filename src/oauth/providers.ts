@@ -1,4 +1,4 @@
-import { computeScopeUnion } from '@modelcontextprotocol/client';
+import { computeScopeUnion, isStrictScopeSuperset } from '@modelcontextprotocol/client';
 import type { AuthServer } from './formats.js';
 import type { Settings } from './options.js';
 
@@ -20,16 +20,22 @@ const isEntra = ({ url, metadata }: AuthServer) =>
 const actsLikeEntra = (server: AuthServer, scope = '') =>
   isEntra(server) || ENTRA_SCOPE.test(scope);
 
+/** Whether a scope asks for more than the `maxScope` option allows. */
+export const exceeds = (scope: string | undefined, maxScope: string | undefined): boolean =>
+  !!maxScope && isStrictScopeSuperset(scope, `${maxScope} offline_access`);
+
 /**
  * The scope of a new sign-in: the options', the one that was asked for before, and the challenge's.
  * Entra refuses `API/.default` beside single scopes of an API, so there the newer kind wins.
  */
 export function joinScopes(
-  { scope: own }: Settings,
+  { scope: own, maxScope }: Settings,
   before: string | undefined,
   challenged: string | undefined,
 ): string | undefined {
-  const words = computeScopeUnion(own, before, challenged)?.split(' ') ?? [];
+  const wanted = computeScopeUnion(own, before, challenged)?.split(' ') ?? [];
+  const words = wanted.filter((word) => !exceeds(word, maxScope));
+  if (words.length === 0) return maxScope || undefined;
   const isDefault = (word: string) => word.endsWith('/.default');
   const isSingle = (word: string) => word.includes('/') && !isDefault(word);
   if (!words.some(isDefault) || !words.some(isSingle)) return computeScopeUnion(...words);

@@ -4,7 +4,7 @@ import type { Challenge } from './credentials.js';
 import { discover, type Discovery } from './discover.js';
 import type { OpenSignIn } from './formats.js';
 import { issuerOf } from './issuers.js';
-import { joinScopes } from './providers.js';
+import { exceeds, joinScopes } from './providers.js';
 import { isBeingSaved, refresh, type RefreshOutcome } from './refresh.js';
 import type { Turn } from './turn.js';
 
@@ -23,6 +23,8 @@ export async function renew(challenge: Challenge, turn: Turn): Promise<Renewal> 
   // A refresh cannot widen a token's scope.
   const lacksScope = stepUp && isStrictScopeSuperset(challenge.scope, grant?.scope);
   if (grant && grant.tokens.access_token !== usedToken && !lacksScope) return 'new token';
+  if (stepUp && exceeds(challenge.scope, settings.maxScope))
+    throw new Error('this needs a scope that is not in its maxScope.');
 
   const signIns = await records.signIns();
   const refreshToken = grant?.tokens.refresh_token;
