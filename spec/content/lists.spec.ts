@@ -117,6 +117,17 @@ describe('the lists of content', () => {
     expect(values.map(({ length }) => length)).to.eql([1, 2, 4, 2]);
   });
 
+  it('outlast a connection that goes while its coming is being reported', async () => {
+    const kept = docs();
+    const connections = new BehaviorSubject({ kept });
+    const mcp = createAsyncClient({ connections });
+    mcp.status$.subscribe(({ brief }) => brief && connections.next({ kept }));
+    const { values, errors } = record(createContent(mcp).resources$);
+    connections.next({ kept, brief: team() });
+    await mcp.close();
+    expect([values.at(-1).length, errors]).to.eql([2, []]);
+  });
+
   it('leave out a server that is down, whose resources fail with its error', async () => {
     const connect = () => {
       throw new Error('out of order');

@@ -38,7 +38,9 @@ function fetchTemplates(
       const message = `Connection "${info.name}" has more than ${MAX_TEMPLATE_PAGES} pages of templates.`;
       throw new McpClientError('too-large', message, { connection: info.name });
     }),
-    map(({ resourceTemplates }) => (Array.isArray(resourceTemplates) ? resourceTemplates : [])),
+    map(({ resourceTemplates }): unknown[] =>
+      Array.isArray(resourceTemplates) ? resourceTemplates : [],
+    ),
     map((items) => items.filter(isRecord).map(({ uriTemplate }) => String(uriTemplate))),
     reduce((all, items) => all.concat(items), [] as string[]),
     catchError((error: unknown) =>

@@ -1,7 +1,9 @@
 import { combineLatest, concatMap, distinctUntilChanged, filter, map, merge, mergeMap } from 'rxjs';
 import { pairwise, scan, skipWhile, startWith, take, takeUntil, tap, type Observable } from 'rxjs';
+import { catchError, EMPTY, throwError } from 'rxjs';
 import { sameItems } from '../data/values.js';
 import type { McpAsyncClient, McpConnection } from '../index.js';
+import { hasCode } from '../model/errors.js';
 import { after } from '../rx/time.js';
 import { closing, connectionNames } from './servers.js';
 
@@ -47,7 +49,11 @@ export function gather<T>(
 ): Observable<readonly T[]> {
   const slow = new Set<string>();
   const listFor = (name: string) =>
-    listOf(client.connection(name)).pipe(tap(() => slow.delete(name)));
+    listOf(client.connection(name)).pipe(
+      tap(() => slow.delete(name)),
+      // The connection has been removed since its name came, and the next names say so.
+      catchError((error: unknown) => (hasCode(error, 'config') ? EMPTY : throwError(() => error))),
+    );
   const hasWaited$ = after(client.startupWaitMs).pipe(
     map(() => true),
     startWith(false),

@@ -1,14 +1,12 @@
 import type {
-  CompleteRequestParams,
-  CompleteResult,
-  GetPromptResult,
   Prompt,
   ReadResourceResult,
   Resource,
   ResourceTemplateType,
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
-import type { ConnectionInfo, McpTool, RequestOptions, Skill, SyncConnection } from '../index.js';
+import type { ConnectionInfo, McpConnection, McpTool, RequestOptions } from '../index.js';
+import type { Skill, SyncConnection } from '../index.js';
 
 /** A resource, resource template, prompt or skill of one server. */
 export interface ContentEntry<Definition> {
@@ -34,8 +32,11 @@ export interface ContentOptions {
   readonly allow?: ContentFilter;
 }
 
-/** What all servers offer besides tools. Lists are live while subscribed, and requests are cold. */
-export interface McpContent {
+/**
+ * What all servers offer besides tools. Lists are live while subscribed, and requests are cold.
+ * `getPrompt` and `complete` take the names in these lists.
+ */
+export interface McpContent extends Pick<McpConnection, 'getPrompt' | 'complete'> {
   readonly resources$: Observable<readonly ContentEntry<Resource>[]>;
   readonly resourceTemplates$: Observable<readonly ContentEntry<ResourceTemplateType>[]>;
   readonly prompts$: Observable<readonly ContentEntry<Prompt>[]>;
@@ -48,14 +49,6 @@ export interface McpContent {
   watchResource(uri: string): Observable<ReadResourceResult>;
   /** Reads a skill's `SKILL.md`, or the file at `path` in its folder, and checks it against its digest. */
   readSkill(name: string, path?: string, options?: RequestOptions): Observable<ReadResourceResult>;
-  /** Has a server fill in a prompt. */
-  getPrompt(
-    name: string,
-    args?: Readonly<Record<string, string>>,
-    options?: RequestOptions,
-  ): Observable<GetPromptResult>;
-  /** Suggests values for an argument. `ref` has the name of a prompt or template from these lists. */
-  complete(params: CompleteRequestParams, options?: RequestOptions): Observable<CompleteResult>;
 }
 
 /** A {@link McpContent}, as promises. */
