@@ -341,6 +341,9 @@ describe("an entry's restriction", () => {
       const file = `${client}.stdio.connections.a.command=x\n${client}.${key}=drop`;
       expect(await refusal(() => parse(file))).to.contain(`${key}: looks like a restriction`);
     }
+    for (const rest of [{ exludeTools: [] }, { mcp: { exclude: [] } }, { permisson: 'ask' }]) {
+      expect(await refusal(() => parse({ mcpServers: {}, ...rest }))).to.contain('Did you mean');
+    }
     const harmless = { alwaysAllow: [], autoApproveTools: [], toolTimeout: 1, description: 'd' };
     expect(load(harmless).warnings).to.have.length(4);
   });

@@ -50,6 +50,16 @@ describe('a placeholder that cannot be filled in', () => {
     }
   });
 
+  it('is a mistake after a flag or a shell that starts no script', async () => {
+    for (const entry of [
+      { command: 'node', args: ['server.js', '-p', '{{PORT}}'] },
+      { command: 'docker', args: ['run', '-e', 'KEY=$KEY'] },
+      { command: 'cmd', args: ['/c', 'npx', 'x', '$KEY'] },
+    ]) {
+      expect(await refusal(() => load(entry))).to.contain(CANNOT);
+    }
+  });
+
   it('is not text that only looks like one', () => {
     for (const entry of [
       { url: `${url}/caf%C3%A9%2FABC%20?$filter=a`, headers: { A: 'pa$word', B: '{"a":{"b":1}}' } },

@@ -25,8 +25,9 @@ const FOREIGN = [
 /** No URL or header has a use for these. */
 const IN_REQUEST = /\$\{|\{\{|\$\([A-Za-z]/;
 
-const INTERPRETER = /(^|[\\/])((ba|z|da|k|fi)?sh|pwsh|powershell|node|bun|python[\d.]*)(\.exe)?$/i;
-const SHELL = /(^|[\\/])(cmd|wsl|ssh|pwsh|powershell)(\.exe)?$/i;
+const INTERPRETER = /(^|[\\/])((ba|z|da|k|fi)?sh|node|bun|python[\d.]*)(\.exe)?$/i;
+const SHELL = /(^|[\\/])(wsl|ssh|pwsh|powershell)(\.exe)?$/i;
+const CMD = /(^|[\\/])cmd(\.exe)?$/i;
 const INHERITED = /^(HOME|PATH|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|TEMP)$/;
 const CHECKED = [
   'command',
@@ -50,13 +51,12 @@ function textsIn(value: unknown, path: KeyPath): (readonly [KeyPath, string])[] 
 /** The index of the first argument that is a script, which has placeholders of its own. */
 function scriptStart({ command, args }: Fields): number {
   const words = [command, args].flat().map(String);
+  const shell = words.findIndex((word) => SHELL.test(word));
+  if (shell >= 0) return shell;
   const interpreter = words.findIndex((word) => INTERPRETER.test(word));
-  const start = words.findIndex(
-    (word, at) =>
-      SHELL.test(word) ||
-      (interpreter >= 0 && at > interpreter && /^(-\w*[cep]|--eval)$/.test(word)),
-  );
-  return start < 0 ? Infinity : start;
+  const operand = words.findIndex((word, at) => at > interpreter && !word.startsWith('-'));
+  const isScript = interpreter >= 0 && /^(-\w{0,3}[cep]|--eval)$/.test(words[operand - 1] ?? '');
+  return isScript ? operand - 1 : Infinity;
 }
 
 /** Makes a mistake of each placeholder that would reach the server as text. `variables` are a local server's own. */
@@ -71,7 +71,11 @@ export function refuseUnfilled(
     const [key = '', index] = path;
     if (key === 'args' && Number(index) >= script) continue;
     const text = reading.attempt(place(path), () => literal(written)) ?? '';
-    const names = [...text.matchAll(VARIABLE)].map((match) => match.slice(1).join(''));
+    const names = [...text.matchAll(VARIABLE)]
+      .filter(
+        ([form]) => !(key === 'args' && form.startsWith('%') && CMD.test(String(fields.command))),
+      )
+      .map((match) => match.slice(1).join(''));
     // A program such as mcp-remote fills in its arguments itself, from the variables that it gets.
     const isForProgram = (name: string) =>
       key === 'args' && (variables.includes(name) || INHERITED.test(name));
