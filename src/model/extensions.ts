@@ -1,7 +1,5 @@
 // The extensions for skills (SEP-2640) and events (SEP-3415).
 
-type Fields = Readonly<Record<string, unknown>>;
-
 /** The key under which a server declares each extension's list in its capabilities. */
 export const EXTENSIONS = {
   skills: 'io.modelcontextprotocol/skills',
@@ -13,7 +11,9 @@ export interface Skill {
   /** The URI of its `SKILL.md`. Its other files are in the same folder, or below it. */
   readonly uri: string;
   /** The YAML at the top of `SKILL.md`. */
-  readonly frontmatter: { readonly name: string; readonly description: string } & Fields;
+  readonly frontmatter: { readonly name: string; readonly description: string } & Readonly<
+    Record<string, unknown>
+  >;
   /** All its files, or `'dynamic'` if the server makes them when they are read. */
   readonly resources:
     readonly { readonly uri: string; readonly digest: string; readonly size: number }[] | 'dynamic';
@@ -26,9 +26,9 @@ export interface EventType {
   /** Any of `push`, `poll` and `webhook`. Watching needs one of the first two. */
   readonly delivery: readonly string[];
   /** The JSON Schema of a watch's arguments. */
-  readonly inputSchema?: Fields;
+  readonly inputSchema?: Readonly<Record<string, unknown>>;
   /** The JSON Schema of an event's `data`. */
-  readonly payloadSchema?: Fields;
+  readonly payloadSchema?: Readonly<Record<string, unknown>>;
 }
 
 /**
@@ -46,9 +46,9 @@ export type ServerEvent =
       readonly eventId: string;
       /** In ISO 8601. */
       readonly timestamp: string;
-      readonly data: Fields;
+      readonly data: Readonly<Record<string, unknown>>;
       readonly cursor: string | null;
-      readonly _meta?: Fields;
+      readonly _meta?: Readonly<Record<string, unknown>>;
     }
   | { readonly type: 'gap'; readonly cursor: string | null };
 
