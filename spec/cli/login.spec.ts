@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { useFolder } from '../config/support.js';
 import { CLIENT, protectedWorkshop } from '../features/issuer.js';
+import { paramOf, visit } from '../oauth/support.js';
 import { cleanUp, faulty, pidFile } from '../support/servers.js';
 import { login, rxmcp, start } from './support.js';
 
@@ -52,6 +53,35 @@ describe('rxmcp login and logout', () => {
     const { headers } = host.issuer.requests.find((seen) => seen.url.pathname === '/token');
     expect(atob(headers.authorization.slice('Basic '.length))).to.contain(CLIENT.clientSecret);
     expect(pids.all()).to.deep.equal([]);
+  });
+
+  it('take a pasted callback with --no-browser', async () => {
+    const running = start(['login', url, '--no-browser'], { env, input: null, columns: 80 });
+    const [page] = /^http\S+$/m.exec(await running.stderr.shows(/Paste its address/));
+    const callback = `${paramOf(page, 'redirect_uri')}?${await visit(page)}`;
+    running.stdin.write(`${page}\n  ${callback} \r\n`);
+    const { code, err } = await running.done;
+    expect(code).to.equal(0);
+    expect(err).to.contain('That is not the address').and.contain('Signed in to server.');
+    expect((await rxmcp(['call', 'watches', url], { env })).code).to.equal(0);
+  });
+
+  it('fail with --no-browser if nothing is pasted', async () => {
+    const { code, err } = await rxmcp(['login', url, '--no-browser'], { env });
+    expect(code).to.equal(2);
+    expect(err).to.contain('before an address was pasted');
+  });
+
+  it('keep apart two names for one URL, and claim no sign-out that did not happen', async () => {
+    const config = [
+      '-c',
+      folder.write('mcp.json', { mcpServers: { work: { url }, home: { url } } }),
+    ];
+    const logout = async (...args) => (await rxmcp(['logout', ...args], { env })).err;
+    await login(['work', ...config], env);
+    expect(await logout('home', ...config)).to.match(/^Nobody was signed in to home/);
+    expect(await logout(`${url}/`)).to.match(/^Nobody/);
+    expect(await logout('work', ...config)).to.match(/^Signed out of work/);
   });
 
   it('end at Ctrl-C while the user is away', async () => {

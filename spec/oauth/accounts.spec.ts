@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { oauth } from '../../src/oauth/index.js';
 import { protectedWorkshop } from '../features/issuer.js';
 import { cleanUp, namesOf, open, until } from '../support/servers.js';
-import { clientOf, kindsIn, REDIRECT_URL } from './support.js';
+import { clientOf, kindsIn, REDIRECT_URL, refused } from './support.js';
 
 describe('oauth(): a sign-in that another process changes', () => {
   let host, storage;
@@ -41,6 +41,41 @@ describe('oauth(): a sign-in that another process changes', () => {
     await ada.signIn();
     await replica.call();
     expect(reconnects(replica.mcp)).to.have.length(1);
+  });
+
+  for (const protocol of ['modern', 'legacy']) {
+    it(`is sent in no ${protocol} session of the last one, and does not carry on its request`, async () => {
+      const ada = client();
+      await ada.signIn();
+      const replica = clientOf(host, storage, {}, { protocol });
+      await replica.call();
+      const before = host.requests.length;
+      const { authorization: first, 'mcp-session-id': session } = host.requests.at(-1).headers;
+      host.hooks.workshop = async ({ body }) => {
+        if (body?.params?.name !== 'watches') return;
+        host.hooks.workshop = undefined;
+        await ada.shop.signOut();
+        await ada.signIn();
+      };
+      await refused(replica.call());
+      const later = host.requests.slice(before);
+      const ofOld = later.filter(
+        ({ body, headers }) =>
+          body?.method === 'tools/call' || (session && headers['mcp-session-id'] === session),
+      );
+      expect([...new Set(ofOld.map(({ headers }) => headers.authorization))]).to.eql([first]);
+      expect(await replica.call()).to.equal(0);
+    });
+  }
+
+  it('is not that of another connection with the same URL', async () => {
+    const authProvider = oauth({ storage, key: 'ada', redirectUrl: REDIRECT_URL });
+    const entry = { url: `${host.origin}/mcp`, authProvider };
+    await client().signIn();
+    const mcp = open({ connections: { shop: entry, home: entry } });
+    await until(() => mcp.status().shop.state === 'ready' && mcp.status().home.authorizationUrl);
+    expect(await mcp.connection('home').signOut()).to.equal(false);
+    await mcp.connection('shop').reconnect();
   });
 
   it("is not given the last one's cached tools, though nobody has dropped them", async () => {

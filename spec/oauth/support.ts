@@ -14,10 +14,11 @@ export async function visit(page: string) {
 }
 
 /** A client of the workshop for the user `ada`. A second one on the same storage is a replica. */
-export function clientOf(host, storage, options = {}, connection = {}) {
+export function clientOf(host, storage, options = {}, connection = {}, client = {}) {
   const authProvider = oauth({ storage, key: 'ada', redirectUrl: REDIRECT_URL, ...options });
   const reconnect = { initialDelayMs: 10 };
   const mcp = open({
+    ...client,
     connections: { shop: { url: `${host.origin}/mcp`, authProvider, reconnect, ...connection } },
   });
   const shop = mcp.connection('shop');

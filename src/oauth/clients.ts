@@ -44,6 +44,7 @@ async function isForgotten(registration: Registration, redirectUri: string, turn
   return requestTokens(registration, apart, (shared) =>
     exchangeAuthorization(registration.server.url, {
       ...shared,
+      iss: registration.server.metadata?.issuer,
       authorizationCode,
       codeVerifier,
       redirectUri,
