@@ -11,8 +11,7 @@ export const INSTALL_MS = 600_000;
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rxmcp');
 
-/** Installs packages as the environment `name`, unless it has them, and gives its `bin` folder. */
-export async function install(name: string, ...packages: string[]) {
+async function create(name: string, packages: string[]) {
   const prefix = join(CACHE, name);
   // Written last, so that an interrupted install or another set of packages is installed again.
   const receipt = join(prefix, `.installed-${encodeURIComponent(packages.join(' '))}`);
@@ -23,8 +22,16 @@ export async function install(name: string, ...packages: string[]) {
     });
     await writeFile(receipt, '');
   }
-  return join(prefix, 'bin');
+  return prefix;
 }
+
+/** Installs packages as the environment `name`, unless it has them, and gives its `bin` folder. */
+export const install = async (name: string, ...packages: string[]) =>
+  join(await create(name, packages), 'bin');
+
+/** The same with the packages' builds for Windows, whose programs are in the folder that it gives. */
+export const installForWindows = (name: string, ...packages: string[]) =>
+  create(name, ['--platform', 'win-64', ...packages]);
 
 /** The path of a Python that has `mcp` and `fastmcp`. */
 export const python = async () =>

@@ -32,7 +32,8 @@ export class ProcessTree {
 
   /** Whether this process has been told of the child's end. */
   get hasExited(): boolean {
-    return this.#root.endedAt !== undefined;
+    // Not by the event, which cross-spawn replaces with an error if cmd has not found the command.
+    return this.child.exitCode !== null || this.child.signalCode !== null;
   }
 
   /** Whether the child runs. It asks the system, and so works while this process is exiting. */
