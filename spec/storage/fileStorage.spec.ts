@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import {
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -87,6 +88,16 @@ describe('fileStorage', () => {
     for (const name of ['build', 'notes']) writeFileSync(join(folder, name), '');
     await fileStorage(folder).set('other', 'token');
     expect(git('status', '--porcelain')).to.equal('?? .gitignore\n?? notes\n');
+  });
+
+  it('removes the temporary file of a write that died, and not that of one under way', async () => {
+    await fileStorage(folder).set('key', '');
+    const [old, fresh] = [0, 1].map(() => `${onlyFile()}.${crypto.randomUUID()}.tmp`);
+    for (const path of [old, fresh]) writeFileSync(path, '');
+    for (const path of [old, onlyFile()]) utimesSync(path, 0, 0);
+    await fileStorage(folder).set('other', '');
+    expect([old, fresh].map(existsSync)).to.eql([false, true]);
+    expect(await fileStorage(folder).get('key')).to.equal('');
   });
 
   it('watches a folder that is deleted and made again', async () => {

@@ -1,9 +1,12 @@
-import { appendFile, mkdir, open, readFile } from 'node:fs/promises';
+import { appendFile, mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defer, firstValueFrom, retry, throwError, timer } from 'rxjs';
 
 /** Matches the storage's own files only, since the folder may hold others. */
 const GIT_PATTERN = `/${'[0-9a-f]'.repeat(64)}*`;
+/** A temporary file of this age is from a process that died while it wrote. */
+const ABANDONED_MS = 3_600_000;
+const TEMPORARY = /^[\da-f]{64}\.([\da-f-]{36}\.tmp|\d+)$/;
 const BUSY = ['EPERM', 'EACCES', 'EBUSY'];
 const BUSY_WAIT_MS = 10_000;
 
@@ -46,14 +49,27 @@ async function keepOutOfGit(root: string): Promise<void> {
   });
 }
 
-/** Gives a function that makes the folder if it is missing, and sees to its `.gitignore`. */
+async function sweep(root: string): Promise<void> {
+  for (const name of (await readdir(root)).filter((each) => TEMPORARY.test(each))) {
+    const path = join(root, name);
+    if ((await stat(path)).mtimeMs < Date.now() - ABANDONED_MS) await rm(path);
+  }
+}
+
+async function prepare(root: string): Promise<void> {
+  await patiently(() => keepOutOfGit(root));
+  // A leftover is no reason to fail a write, and another process may be sweeping too.
+  await sweep(root).catch(() => undefined);
+}
+
+/** Gives a function that makes the folder if it is missing, and prepares it the first time. */
 export function folderMaker(root: string): () => Promise<void> {
-  let ignored: Promise<void> | undefined;
+  let prepared: Promise<void> | undefined;
   return async () => {
     const isNew = await mkdir(root, { recursive: true, mode: 0o700 });
-    if (isNew || !ignored) ignored = patiently(() => keepOutOfGit(root));
-    await ignored.catch((error: unknown) => {
-      ignored = undefined;
+    if (isNew || !prepared) prepared = prepare(root);
+    await prepared.catch((error: unknown) => {
+      prepared = undefined;
       throw error;
     });
   };
