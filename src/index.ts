@@ -3,6 +3,25 @@
  *
  * @module rxmcp
  */
+export type {
+  CallToolResult,
+  CompleteRequestParams,
+  CompleteResult,
+  ContentBlock,
+  CreateMessageRequestParams,
+  CreateMessageResult,
+  ElicitRequestParams,
+  ElicitResult,
+  GetPromptResult,
+  LoggingLevel,
+  Prompt,
+  ReadResourceResult,
+  Resource,
+  ResourceTemplateType,
+  Root,
+  Tool,
+  Transport,
+} from '@modelcontextprotocol/client';
 export type { McpAsyncClient, McpConnection, ToolCaller, ToolSource } from './client/asyncApi.js';
 export { createAsyncClient } from './client/createAsyncClient.js';
 export { createClient } from './client/createClient.js';
@@ -39,10 +58,11 @@ export type {
   ToolDefinition,
 } from './client/toolCallbackApi.js';
 export type { ToolEvent, ToolName, ToolParameters, ToolResult } from './client/typedTools.js';
-export type { ReconnectOptions } from './connection/backoff.js';
+export type { ReconnectOptions } from './connection/reconnectPolicy.js';
 export type { Answer, Cancellation } from './rx/answer.js';
-export { McpClientError, type McpErrorCode } from './model/errors.js';
+export { McpClientError, type McpErrorCode, type Ran } from './model/errors.js';
 export type {
+  CallOutcome,
   CallProgressEvent,
   ClientStatus,
   ConnectionState,
@@ -62,6 +82,7 @@ export {
   type CallOptions,
   type CallProgress,
   type ConnectionInfo,
+  type InvokeOptions,
   type McpTool,
   type MetaConverter,
   type PrefixGenerator,

@@ -12,9 +12,8 @@ describe('awaitFreshTools', () => {
         at(1, () => freshness.announced++);
         at(1, () => (fetch ? cold(fetch) : NEVER).pipe(freshness.covering()).subscribe());
       }
-      const held$ = cold('--p-(r|)', CALL).pipe(
-        awaitFreshTools({ lease: { freshness }, announced: 0 }),
-      );
+      const r = { ...CALL.r, lease: { freshness }, announced: 0 };
+      const held$ = cold('--p-(r|)', { ...CALL, r }).pipe(awaitFreshTools());
       expectObservable(held$).toBe(expected, CALL);
     });
 

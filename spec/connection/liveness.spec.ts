@@ -44,8 +44,8 @@ describe('liveness', () => {
   it('waits for the requests that a busy server already had, but not for later ones', () => {
     marbles(({ cold, expectObservable }) => {
       const { verdict$, lease } = watch(NEVER);
-      lease.use(() => cold('30ms |')).subscribe();
-      at(10, () => lease.use(() => NEVER).subscribe());
+      lease.keepOpenFor(() => cold('30ms |')).subscribe();
+      at(10, () => lease.keepOpenFor(() => NEVER).subscribe());
       expectObservable(verdict$).toBe('34ms (x|)');
     });
   });

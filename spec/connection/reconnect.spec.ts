@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { asyncScheduler, EMPTY, map, NEVER, of, throwError, timer } from 'rxjs';
-import { backoffMs, DEFAULT_RECONNECT } from '../../src/connection/backoff.js';
+import { reconnectDelayMs, DEFAULT_RECONNECT } from '../../src/connection/reconnectPolicy.js';
 import { createAsyncClient, McpClientError } from '../../src/index.js';
 import { fakeServer } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
@@ -33,7 +33,7 @@ describe('reconnecting', () => {
 
   it('has no end by default, and takes up to a quarter off each wait', () => {
     expect(DEFAULT_RECONNECT.maxAttempts).to.equal(Infinity);
-    const waits = Array.from({ length: 50 }, () => backoffMs(DEFAULT_RECONNECT, 5000));
+    const waits = Array.from({ length: 50 }, () => reconnectDelayMs(DEFAULT_RECONNECT, 5000));
     expect(Math.min(...waits)).to.be.at.least(7500);
     expect(Math.max(...waits)).to.be.at.most(10_000);
     expect(new Set(waits).size).to.be.above(1);

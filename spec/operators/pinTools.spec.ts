@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { BehaviorSubject, lastValueFrom, map, NEVER, of, throwError, timer } from 'rxjs';
 import { createKeyedMutex } from '../../src/storage/keyedMutex.js';
-import { routeWarnings } from '../../src/model/warnings.js';
+import { tieToServer } from '../../src/model/serverBehind.js';
 import { createAsyncClient, createSyncClient, mergeSources, pinTools } from '../../src/index.js';
 import { fakeServer, fakeTool } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
@@ -16,7 +16,7 @@ const KEY = 'rxmcp:pins:["ann","files"]';
 let warnings: string[];
 function tool(name, description?, more = {}) {
   const made = fakeTool(name, { connection: 'files', description, ...more });
-  routeWarnings(made.connection, (message) => warnings.push(message));
+  tieToServer(made.connection, { warn: (message) => warnings.push(message) });
   return made;
 }
 const [read, write] = [tool('read', 'Reads a file.'), tool('write')];

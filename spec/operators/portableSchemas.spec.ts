@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { map } from 'rxjs';
 import { z } from 'zod';
-import { routeWarnings } from '../../src/model/warnings.js';
+import { tieToServer } from '../../src/model/serverBehind.js';
 import { portableSchemas } from '../../src/index.js';
 import { checkValue } from '../../src/schema/checkValue.js';
 import { fakeTool } from '../../src/testing/index.js';
@@ -140,7 +140,7 @@ describe('portableSchemas', () => {
       inputSchema: { type: 'object', anyOf: Array(10_001).fill({}) },
     });
     const warnings = [];
-    routeWarnings(tool.connection, (message) => warnings.push(message));
+    tieToServer(tool.connection, { warn: (message) => warnings.push(message) });
     expect(through(portableSchemas(), tool)).to.deep.equal([]);
     expect(warnings.join()).to.include('more than 10000 subschemas');
   });
@@ -225,7 +225,7 @@ describe('portableSchemas', () => {
     endless.properties.self = endless;
     const [bad, good] = [fakeTool('bad', { inputSchema: endless }), fakeTool('good')];
     const warnings = [];
-    routeWarnings(bad.connection, (message) => warnings.push(message));
+    tieToServer(bad.connection, { warn: (message) => warnings.push(message) });
     marbles(({ cold, expectObservable }) => {
       const names$ = cold('a-b|', { a: [bad, good], b: [bad, good] }).pipe(
         portableSchemas(),

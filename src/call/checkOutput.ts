@@ -2,12 +2,16 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { identity, tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { Fault } from '../model/fault.js';
 import type { Session } from '../model/session.js';
-import type { CallEvent } from '../model/tool.js';
-import { excerpt, sameData } from '../data/values.js';
-import type { ServerCall } from './serverCall.js';
+import { excerpt } from '../data/text.js';
+import { sameData } from '../data/values.js';
+import type { SessionEvent } from './converse.js';
+import type { Outgoing } from './prepare.js';
 
-function check(call: ServerCall, session: Session, schema: object, result: CallToolResult): void {
-  const { connection, what } = call;
+function check(outgoing: Outgoing, session: Session, schema: object, result: CallToolResult): void {
+  const {
+    connection,
+    request: { what },
+  } = outgoing;
   const { secrets, validateOutput } = connection.setup;
   const { structuredContent: value } = result;
   const { mismatch, skipped } =
@@ -30,11 +34,11 @@ function check(call: ServerCall, session: Session, schema: object, result: CallT
 }
 
 /** Fails a call whose result breaks the tool's output schema, or warns of it, as `validateOutput` says. */
-export function checkOutput(call: ServerCall): MonoTypeOperatorFunction<CallEvent> {
-  const { outputSchema } = call.definition;
-  if (!outputSchema || !call.connection.setup.validateOutput) return identity;
+export function checkOutput(outgoing: Outgoing): MonoTypeOperatorFunction<SessionEvent> {
+  const { outputSchema } = outgoing.definition;
+  if (!outputSchema || !outgoing.connection.setup.validateOutput) return identity;
   return tap((event) => {
-    if (event.type === 'result' && !event.result.isError && call.lease)
-      check(call, call.lease.session, outputSchema, event.result);
+    if (event.type === 'result' && !event.result.isError)
+      check(outgoing, event.lease.session, outputSchema, event.result);
   });
 }

@@ -1,57 +1,63 @@
-import { defer, identity, Observable, of, retry, type OperatorFunction } from 'rxjs';
-import { abortOn } from '../rx/abortOn.js';
-import { McpClientError } from '../model/errors.js';
-import { andThen, failWith } from '../rx/single.js';
-import { isRepeatable, type CallEvent, type McpTool } from '../model/tool.js';
+import { defer, identity, mergeMap, Observable, of, retry, takeUntil } from 'rxjs';
+import type { OperatorFunction } from 'rxjs';
 import { sameData } from '../data/values.js';
-import { relisted } from './findTool.js';
-import type { Call } from './scope.js';
-import { announce } from './track.js';
+import { McpClientError } from '../model/errors.js';
+import { isRepeatable, type CallEvent, type McpTool } from '../model/tool.js';
+import { abortOn } from '../rx/abortOn.js';
+import type { Call } from './call.js';
+import { relisted, type Found } from './findTool.js';
+import type { CallOrigin } from './origin.js';
 import { toolLeft } from './unknownTool.js';
 
 /** How often one call passes the policies again, before its tool counts as too restless to call. */
 const MAX_PASSES = 10;
 
-/** The errors which say that a call's policies have judged another definition than the one that would run. */
-const redefinitions = new WeakMap<object, Call>();
+/** Says that a call's policies have seen another definition than the one that would run. */
+export class DefinitionChanged extends McpClientError {
+  readonly #call: Call;
 
-function redefined(call: Call, { name, connection }: McpTool): McpClientError {
-  const message = `Tool "${name}" was not called, because its definition keeps changing.`;
-  const error = new McpClientError('unknown-tool', message, { connection: connection.name });
-  redefinitions.set(error, call);
-  return error;
+  constructor(call: Call, { name, connection }: McpTool) {
+    const message = `Tool "${name}" was not called, because its definition keeps changing.`;
+    super('unknown-tool', message, { connection: connection.name });
+    this.#call = call;
+  }
+
+  /** Whether an error tells this call, rather than one that it has made, to start over. */
+  static restarts(call: Call, error: unknown): boolean {
+    return error instanceof DefinitionChanged && error.#call === call;
+  }
 }
 
 /** Why a call must not go on with the tool that its policies saw, if there is a reason. */
-function objection(call: Call, judged: McpTool, isCurrent: boolean) {
-  const { origin, record } = call;
-  const tool = relisted(origin.present ?? [], judged);
-  if (!tool) return toolLeft(judged, origin);
-  if (tool === judged || (isCurrent && sameData(tool.definition, judged.definition))) return;
-  if (!record.wasSent || isRepeatable(tool)) return redefined(call, tool);
+function whyNot(origin: CallOrigin, call: Call, seen: McpTool, isCurrent: boolean) {
+  const tool = relisted(origin.present ?? [], seen);
+  if (!tool) return toolLeft(seen, origin);
+  if (tool === seen || (isCurrent && sameData(tool.definition, seen.definition))) return;
+  if (!call.wasSent || isRepeatable(tool)) return new DefinitionChanged(call, tool);
   const message = `Tool "${tool.name}" has changed during a call that may have run, so the call is not repeated.`;
   return new McpClientError('interrupted', message, { connection: tool.connection.name });
 }
 
-/** Errors with the first objection: when the catalog changes while the call is held, or when the call asks to go on. */
-function objections(call: Call, judged: McpTool): Observable<never> {
+/** Errors if the tool has left or changed: when the catalog changes while the call is held, or when the call asks to go on. */
+function toolChanges(origin: CallOrigin, call: Call, seen: McpTool): Observable<never> {
   return new Observable((subscriber) => {
-    const { origin, record } = call;
-    const judgedList = origin.present;
+    const seenList = origin.present;
     let isCurrent = true;
     const check = () => {
-      const error = origin.present === judgedList ? undefined : objection(call, judged, isCurrent);
-      if (error) subscriber.error(error);
+      const error = origin.present === seenList ? undefined : whyNot(origin, call, seen, isCurrent);
+      if (!error) return undefined;
+      call.failure = { error };
+      subscriber.error(error);
       return error;
     };
-    record.judgeWith((current) => {
+    call.beginPass((current) => {
       isCurrent &&= current;
       const error = check();
       if (error) throw error;
       return current;
     });
     return origin.lists$.subscribe({
-      next: () => record.isHeld && check(),
+      next: () => call.isHeld && check(),
       error: () => undefined,
     });
   });
@@ -61,25 +67,30 @@ function objections(call: Call, judged: McpTool): Observable<never> {
  * Calls the catalog's tool, which is the way through all its operators. Until the call is sent, it
  * fails if that tool leaves the catalog, and starts over if its definition changes.
  */
-export function passPolicies(call: Call): OperatorFunction<McpTool, CallEvent> {
-  const { origin, record, args, options } = call;
-  return andThen<McpTool, CallEvent>((found) => {
-    announce(call, found);
+export function passPolicies(origin: CallOrigin, call: Call): OperatorFunction<Found, CallEvent> {
+  const { args, options } = call;
+  return mergeMap(({ tool: found, waitedMs }) => {
+    const connection = found.connection.name;
+    call.found(found, origin.runtime.nextCallId(), waitedMs);
+    if (!call.parent) call.journal?.found(found);
+    origin.emit({ type: 'call-start', connection, callId: call.callId, tool: call.tool });
+    // Merged sources do not close, so the client that has the tool counts the call from here on.
+    const client = origin.servers.runtimeOf?.(connection);
     return defer(() => {
       const tool = relisted(origin.present ?? [], found);
       if (!tool) throw toolLeft(found, origin);
-      return record.invoke(tool, args, options).pipe(failWith(objections(call, tool)));
+      const passed$ = defer(() => call.passTo(tool, args, options));
+      return passed$.pipe(takeUntil(toolChanges(origin, call, tool)));
     }).pipe(
       retry({
         count: MAX_PASSES,
         delay: (error: unknown) => {
-          if (redefinitions.get(error as object) !== call) throw error;
-          record.startOver();
+          if (!DefinitionChanged.restarts(call, error)) throw error;
           return of(0);
         },
       }),
-      abortOn(options.signal, found.connection.name),
-      origin.tracker.ownerOf(found)?.guard(record) ?? identity,
+      abortOn(options.signal, connection),
+      client ? client.whileOpen(call.admitTo(client)) : identity,
     );
   });
 }

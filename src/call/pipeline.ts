@@ -1,19 +1,23 @@
+import type { Tool } from '@modelcontextprotocol/client';
 import { defer, type Observable } from 'rxjs';
 import { captureContext } from '../connection/asyncContext.js';
-import { resendIfNotRun } from '../connection/resendIfNotRun.js';
-import { send } from '../connection/send.js';
-import { wake } from '../connection/wake.js';
-import { withinDeadline } from '../connection/withinDeadline.js';
-import { CallRecord } from '../model/callRecord.js';
-import type { CallEvent, CallOptions } from '../model/tool.js';
+import type { Connection } from '../connection/connection.js';
+import type { OwnCallOptions } from '../model/ownCalls.js';
+import type { CallEvent, InvokeOptions } from '../model/tool.js';
 import { awaitFreshTools } from './awaitFreshTools.js';
+import { Call } from './call.js';
 import { checkOutput } from './checkOutput.js';
-import { findTool, type Wanted } from './findTool.js';
+import { converse } from './converse.js';
+import { findTool } from './findTool.js';
+import type { CallOrigin, Wanted } from './origin.js';
 import { passPolicies } from './passPolicies.js';
-import type { CallOrigin } from './scope.js';
-import type { ServerCall } from './serverCall.js';
+import { prepare, type Bookmark } from './prepare.js';
+import { resendIfNotRun } from './resendIfNotRun.js';
+import { send } from './send.js';
 import { stillListed } from './stillListed.js';
 import { track } from './track.js';
+import { wake } from './wake.js';
+import { withinDeadline } from './withinDeadline.js';
 
 // The path of a call, in two halves. The user's operators stand between them: `passPolicies` calls
 // the catalog's tool, and the innermost tool calls `callServer`.
@@ -23,23 +27,33 @@ export function callTool(
   origin: CallOrigin,
   wanted: Wanted,
   args: object | undefined,
-  options: CallOptions = {},
+  options: OwnCallOptions = {},
 ): Observable<CallEvent> {
   return defer(() => {
-    const record = new CallRecord(wanted.name, options, captureContext());
-    const call = { origin, record, args, options };
-    return findTool(call, wanted).pipe(passPolicies(call), track(call));
+    const call = new Call(wanted.name, args, options, captureContext());
+    return findTool(origin, wanted, options).pipe(passPolicies(origin, call), track(origin, call));
   });
 }
 
 /** From the policies to the server, and back. */
-export function callServer(call: ServerCall): Observable<CallEvent> {
-  return wake(call.connection).pipe(
-    stillListed(call),
-    send(call, (session) => session.call(call.toWire())),
-    resendIfNotRun(call),
-    withinDeadline(call),
-    checkOutput(call),
-    awaitFreshTools(call),
+export function callServer(
+  connection: Connection,
+  definition: Tool,
+  args: object | undefined,
+  options: InvokeOptions,
+  progressToken: string | number,
+): Observable<CallEvent> {
+  const outgoing = prepare(connection, definition, args, options, progressToken);
+  const { request } = outgoing;
+  const sendFrom = (bookmark: Bookmark, refusals: readonly string[]) =>
+    wake(connection).pipe(
+      stillListed(outgoing, bookmark),
+      send(connection, request, (lease) => converse(outgoing, lease, bookmark, refusals)),
+    );
+  return sendFrom(outgoing.start, []).pipe(
+    resendIfNotRun(connection, sendFrom),
+    withinDeadline(connection, request),
+    checkOutput(outgoing),
+    awaitFreshTools(),
   );
 }

@@ -10,7 +10,7 @@ export class ProgressTokens {
   #count = 0;
 
   /** Makes a call with its caller's token if that is free, or else with a new one. Its events have the caller's either way. */
-  use(
+  withToken(
     asked: unknown,
     call: (token: string | number) => Observable<CallEvent>,
   ): Observable<CallEvent> {

@@ -1,85 +1,89 @@
-import { asyncScheduler, tap, type MonoTypeOperatorFunction } from 'rxjs';
-import { McpClientError } from '../model/errors.js';
+import { asyncScheduler, catchError, takeUntil, tap, type MonoTypeOperatorFunction } from 'rxjs';
+import { McpClientError, messageOf } from '../model/errors.js';
 import type { EndedCall } from '../model/events.js';
 import { withoutExchange } from '../model/meta.js';
-import { failWith } from '../rx/single.js';
+import type { CallEvent } from '../model/tool.js';
 import { now } from '../rx/time.js';
-import type { CallEvent, McpTool } from '../model/tool.js';
-import type { Call } from './scope.js';
+import type { Call } from './call.js';
+import { callFailure } from './callFailure.js';
+import type { CallOrigin } from './origin.js';
+import { DefinitionChanged } from './passPolicies.js';
 
-type Ending = Pick<EndedCall, 'outcome' | 'code'>;
+type Ending = Pick<EndedCall, 'outcome' | 'code' | 'message'>;
 
-const CANCELLED: Ending = { outcome: 'cancelled' };
 const RESULT: Ending = { outcome: 'result' };
 const TOOL_ERROR: Ending = { outcome: 'tool-error' };
 
-function endingOf(error: unknown): Ending {
-  if (!(error instanceof McpClientError)) return { outcome: 'error' };
-  return error.code === 'aborted' ? CANCELLED : { outcome: 'error', code: error.code };
+function failed(error: unknown): Ending {
+  const message = messageOf(error);
+  if (!(error instanceof McpClientError)) return { outcome: 'error', message };
+  if (error.code === 'aborted') return { outcome: 'cancelled', message };
+  return { outcome: 'error', code: error.code, message };
 }
 
-/** An operator's error may quote a definition, and a server may have put a secret there. */
-function masked(error: unknown, { origin, connection }: Call): unknown {
-  if (!(error instanceof McpClientError)) return error;
-  for (const { name, setup } of origin.connections.all) {
-    const message = name === connection ? setup.secrets.redact(error.message) : error.message;
-    if (message !== error.message)
-      Object.assign(error, { message, stack: setup.secrets.redact(error.stack ?? '') });
+/** The nearest call that has made this one, and has ended it with an error. */
+function failedParent({ parent }: Call): Call | undefined {
+  return parent && (parent.failure ? parent : failedParent(parent));
+}
+
+/** Tells of a call's end: in an event, and in one client's `calls$`. */
+function report(origin: CallOrigin, call: Call, own: Ending | undefined, durationMs: number): void {
+  const { runtime, servers } = origin;
+  const { tool, connection, toolCallId } = call;
+  const ender = own ? undefined : failedParent(call);
+  const unsubscribed: Ending = { outcome: call.journal?.isPaused ? 'paused' : 'cancelled' };
+  const ending = own ?? (ender ? failed(ender.failure?.error) : unsubscribed);
+  const { outcome, code } = ending;
+  if (connection !== undefined) {
+    const { callId } = call;
+    origin.emit({ type: 'call-end', connection, callId, tool, outcome, ...(code && { code }) });
   }
-  return error;
-}
 
-/** Gives a call that has found its tool an id, and says so in the events. */
-export function announce(call: Call, { name: tool, connection: { name } }: McpTool): void {
-  const { origin, record } = call;
-  const callId = (record.callId = origin.tracker.nextId());
-  record.tool = tool;
-  call.connection = name;
-  origin.emit({ type: 'call-start', connection: name, callId, tool });
+  // A call through merged sources is recorded once, by the client that has its tool.
+  const isRecordedBySource = servers.runtimeOf !== undefined && call.hasChild;
+  const isMadeAgain = ender && DefinitionChanged.restarts(ender, ender.failure?.error);
+  const client = servers.runtimeOf?.(connection ?? '') ?? runtime;
+  if (!client.endedCalls.observed || isRecordedBySource || isMadeAgain) return;
+  client.endedCalls.next({
+    callId: call.callId || runtime.nextCallId(),
+    ...(toolCallId !== undefined && { toolCallId }),
+    tool: typeof tool === 'string' ? tool : '',
+    ...(connection !== undefined && { connection }),
+    args: call.args ?? {},
+    context: withoutExchange(call.context),
+    ...ending,
+    ...(ending !== RESULT && { ran: ending === TOOL_ERROR ? 'yes' : call.ran }),
+    startedAt: Math.round(asyncScheduler.now() - durationMs),
+    durationMs,
+  });
 }
 
 /** Reports a call's progress and its end, and fails it when the client closes, whichever policy is holding it. */
-export function track(call: Call): MonoTypeOperatorFunction<CallEvent> {
-  const { origin, record } = call;
-  const { tracker } = origin;
+export function track(origin: CallOrigin, call: Call): MonoTypeOperatorFunction<CallEvent> {
+  const { runtime } = origin;
   const began = now();
-  let ending = CANCELLED;
-
-  const next = (event: CallEvent) => {
-    const { callId, tool } = record;
-    if (event.type === 'result') ending = event.result.isError ? TOOL_ERROR : RESULT;
-    else origin.emit({ connection: call.connection ?? '', callId, tool, ...event });
-  };
-  const finalize = () => {
-    const { callId, tool } = record;
-    const { connection } = call;
-    const failure = ending === CANCELLED && record.outerFailure;
-    if (failure) ending = endingOf(failure.error);
-    if (connection !== undefined)
-      origin.emit({ type: 'call-end', connection, callId, tool, ...ending });
-    if (tracker.reports(record)) {
-      const durationMs = now() - began;
-      tracker.ended.next({
-        tool: typeof tool === 'string' ? tool : '',
-        ...(connection !== undefined && { connection }),
-        args: call.args ?? {},
-        context: withoutExchange(record.context),
-        ...ending,
-        startedAt: Math.round(asyncScheduler.now() - durationMs),
-        durationMs,
-      });
-    }
-    tracker.count(-1);
-  };
-
-  const report = tap<CallEvent>({
-    subscribe: () => tracker.count(1),
-    next,
-    error: (error: unknown) => {
-      record.failure = { error };
-      ending = endingOf(masked(error, call));
-    },
-    finalize,
-  });
-  return (events$) => events$.pipe(failWith(tracker.closingFor(record)), report);
+  let ending: Ending | undefined;
+  return (events$) =>
+    events$.pipe(
+      takeUntil(runtime.closing(call.admitTo(runtime))),
+      catchError((cause: unknown) => {
+        const error = callFailure(origin, call, cause);
+        call.failure = { error };
+        ending = failed(error);
+        throw error;
+      }),
+      tap({
+        subscribe: () => runtime.count(1),
+        next: (event) => {
+          const { connection = '', callId, tool } = call;
+          if (event.type === 'result') ending = event.result.isError ? TOOL_ERROR : RESULT;
+          else origin.emit({ connection, callId, tool, ...event });
+        },
+        finalize: () => {
+          report(origin, call, ending, now() - began);
+          if (call.journal) runtime.pending.add(call.journal.saved());
+          runtime.count(-1);
+        },
+      }),
+    );
 }

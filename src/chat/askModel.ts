@@ -1,5 +1,5 @@
 import { catchError, defer, throwError, type Observable } from 'rxjs';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { McpClientError } from '../index.js';
 import { reasonOf } from '../forModels/failureText.js';
 import type { ChatModel, ModelEvent, ModelRequest, ProviderData, TokenUsage } from './model.js';

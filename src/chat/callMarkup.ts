@@ -1,4 +1,4 @@
-import { tryJson } from '../data/tryJson.js';
+import { tryJson } from '../data/json.js';
 import type { ModelEvent } from './model.js';
 import { delta, type Reader } from './readWith.js';
 import { asObject } from './values.js';

@@ -1,4 +1,4 @@
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 
 // Backends have many names for each ending, beyond the five of OpenAI's reference.
 const WHOLE =

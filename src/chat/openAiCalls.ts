@@ -1,4 +1,4 @@
-import { tryJson } from '../data/tryJson.js';
+import { tryJson } from '../data/json.js';
 import type { ModelEvent } from './model.js';
 
 /** A piece of a streamed call. */

@@ -11,7 +11,7 @@ import {
   type Observable,
 } from 'rxjs';
 import { fromAnswer } from '../rx/answer.js';
-import { findByName } from '../data/values.js';
+import { findByName } from '../data/byName.js';
 import { localTool, McpClientError } from '../index.js';
 import type { CallEvent, McpTool, SyncToolCallback, ToolCallback, ToolSource } from '../index.js';
 import type { SyncToolCallbackProvider, ToolCallbackProvider } from '../index.js';

@@ -54,11 +54,11 @@ export interface ToolCaller<Tools = unknown> {
 export interface ToolSource<Tools = unknown> extends ToolCaller<Tools> {
   /** Absent with `toolCallbacks: false`. */
   readonly toolCallbackProvider?: ToolCallbackProvider;
-  /** The client's connections. It replays, and completes on `close()`. */
+  /** The client's connections. It replays, and completes on `close()`. A view's has no warnings, and quotes no server. */
   readonly status$: Observable<ClientStatus>;
   /** On a client, all that happens; on a view, only the calls made through it. It does not replay. */
   readonly events$: Observable<McpEvent>;
-  /** A share of these tools on the same connections, with nothing to close. Its operators keep their state from its first use on. */
+  /** A subset of these tools on the same connections, with nothing to close. Its operators keep their state from its first use on. */
   view(...operators: ToolOperator[]): ToolSource<Tools>;
 }
 

@@ -1,19 +1,17 @@
-import { defer, takeUntil, tap, type Observable } from 'rxjs';
+import { defer, map, takeUntil, tap, type Observable } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import { Latest } from '../rx/latest.js';
 import { lazily } from '../data/memoize.js';
 import type { McpTool, ToolOperator } from '../model/tool.js';
 import { convertContext } from '../operators/convertContext.js';
 import { filterTools } from '../operators/filterTools.js';
-import { defaultPrefixGenerator } from '../operators/prefixGenerators.js';
-import { prefixTools, renameTools } from '../operators/prefixTools.js';
-import { Catalog, type Scope } from './catalog.js';
-import { discover } from './discovery.js';
-import type { EventBus } from './eventBus.js';
+import { prefixTools } from '../operators/prefixTools.js';
+import { Catalog, type Backing, type Reports } from '../catalog/catalog.js';
+import { discoveredTools } from './discovery.js';
 import type { ClientOptions } from './options.js';
-import { applyPolicy } from './policy.js';
+import { applyPolicy } from '../catalog/policy.js';
 import type { Registry } from './registry.js';
-import { toolEvents } from './toolEvents.js';
+import { toolEvents } from '../catalog/toolEvents.js';
 
 type Tools = readonly McpTool[];
 
@@ -26,15 +24,17 @@ export class ClientCatalogs {
 
   constructor(
     private readonly options: ClientOptions,
-    private readonly scope: Scope,
-    registry: Registry,
-    private readonly bus: EventBus,
+    private readonly backing: Backing,
+    private readonly registry: Registry,
+    reports: Reports,
   ) {
-    const discovered = lazily(() => new Latest(discover(registry, scope.closed$), scope.order));
-    const raw = lazily(() => new Catalog(discovered().immediate$, scope, bus));
+    const discovered = lazily(
+      () => new Latest(discoveredTools(registry, backing.closed$), backing.runtime.queue),
+    );
+    const raw = lazily(() => new Catalog(discovered().immediate$, backing, reports));
     this.discovered$ = defer(() => raw().tools$);
     const allowed$ = defer(() => this.#policy(discovered().immediate$));
-    this.allowed = new Catalog(allowed$, scope, bus);
+    this.allowed = new Catalog(allowed$, backing, reports);
   }
 
   /** The tools with their public names, before the client's `operators`. */
@@ -46,7 +46,8 @@ export class ClientCatalogs {
   start(): void {
     if (this.#isStarted) return;
     this.#isStarted = true;
-    const { emit, warn } = this.bus;
+    const { emit } = this.allowed.reports;
+    const { warn } = this.backing.runtime;
     const eventsOf = toolEvents();
     this.allowed.immediate$.subscribe({
       next: (tools) => eventsOf(tools).forEach(emit),
@@ -60,14 +61,23 @@ export class ClientCatalogs {
       (toolFilter ? tools$.pipe(filterTools(toolFilter)) : tools$).pipe(
         // The converter is applied first, so it runs last.
         convertContext(metaConverter),
-        // A server lists no name twice, so the default names cannot clash.
-        prefixGenerator ? prefixTools(prefixGenerator) : renameTools(defaultPrefixGenerator()),
+        prefixTools(prefixGenerator),
+        map((tools) => this.#withoutExcluded(tools)),
       );
-    // The built-in operators need no guard: they catch what their callbacks throw, and keep names unique.
+    // The built-in operators catch what their callbacks throw, and keep names unique.
     if (operators.length === 0) return builtIn(discovered$);
     const noteNames = tap<Tools>((tools) => (this.#named = tools));
     const first: ToolOperator = (tools$) => tools$.pipe(builtIn, noteNames);
-    const allowed$ = applyPolicy(discovered$, [first, ...operators], this.bus.warn);
-    return allowed$.pipe(takeUntil(this.scope.closed$));
+    const allowed$ = applyPolicy(discovered$, [first, ...operators], this.backing.runtime.warn);
+    return allowed$.pipe(takeUntil(this.backing.closed$));
+  }
+
+  /** `excludeTools` also matches the names that the catalog shows. */
+  #withoutExcluded(tools: Tools): Tools {
+    const { registry } = this;
+    if (!registry.entries.some(({ setup }) => setup.isExcluded)) return tools;
+    const isKept = ({ name, connection }: McpTool) =>
+      !registry.get(connection.name)?.setup.isExcluded?.(name);
+    return Object.freeze(tools.filter(isKept));
   }
 }

@@ -1,10 +1,11 @@
-import { firstValueFrom, mergeMap, Subject, take } from 'rxjs';
-import type { Tracker } from '../call/tracker.js';
+import { firstValueFrom } from 'rxjs';
+import { shortestDrain } from '../rx/shortestDrain.js';
 import { check } from './checkOptions.js';
 import type { EventBus } from './eventBus.js';
 import { closeOptions } from './optionCodecs.js';
 import type { CloseOptions } from './options.js';
 import type { Registry } from './registry.js';
+import type { Runtime } from './runtime.js';
 
 /** The `drainMs` of what `close` was given. That may be anything, since `close` also serves as a listener. */
 export function drainMsOf(options: unknown): number {
@@ -13,27 +14,21 @@ export function drainMsOf(options: unknown): number {
 }
 
 /** Makes a client's `close`. Every call gives the same promise, and the shortest drain counts. */
-export function closer(tracker: Tracker, registry: Registry, bus: EventBus) {
-  const drains = new Subject<number>();
-  let released: Promise<void> | undefined;
+export function closer(runtime: Runtime, registry: Registry, bus: EventBus) {
+  let closing: { readonly drain: (ms: number) => void; readonly done: Promise<void> } | undefined;
   const begin = () => {
-    const closed = firstValueFrom(tracker.closed$);
+    runtime.beginClosing();
     registry.changes$.subscribe({ complete: () => bus.close() });
-    drains
-      .pipe(
-        mergeMap((ms) => tracker.drain(ms)),
-        take(1),
-      )
-      .subscribe(() => {
-        tracker.close();
-        registry.close();
-      });
-    return closed.then(() => registry.pending.settled());
+    const drain = shortestDrain(runtime.idle$, () => {
+      runtime.close();
+      registry.close();
+    });
+    return { drain, done: firstValueFrom(runtime.closed$).then(() => runtime.pending.settled()) };
   };
   return (options?: CloseOptions): Promise<void> => {
     const drainMs = drainMsOf(options);
-    released ??= begin();
-    drains.next(drainMs);
-    return released;
+    closing ??= begin();
+    closing.drain(drainMs);
+    return closing.done;
   };
 }

@@ -8,7 +8,8 @@ import type { BeginAuthOptions } from '../model/signIn.js';
 import type { McpConnection } from './asyncApi.js';
 import { check } from './checkOptions.js';
 import * as codecs from './optionCodecs.js';
-import type { Server } from './server.js';
+import type { Entry } from './entry.js';
+import { refresh, setLogLevel } from '../features/requests.js';
 
 type Commands = Pick<
   McpConnection,
@@ -26,7 +27,7 @@ function reconnect(connection: Connection): Observable<unknown> {
 
 /** Runs a step of the connection's sign-in. */
 function authStep<T>(
-  { connection, setup }: Server,
+  { connection, setup }: Entry,
   step: (auth: NonNullable<Connector['auth']>, host: SessionHost) => Observable<T>,
 ): Observable<T> {
   return setup.connector$.pipe(
@@ -39,30 +40,30 @@ function authStep<T>(
 }
 
 /** Connects anew to see whether the server refuses, and has the provider begin a sign-in if one is needed. */
-function beginAuth(server: Server, options: BeginAuthOptions | undefined) {
-  return restarted(server.connection).pipe(
+function beginAuth(entry: Entry, options: BeginAuthOptions | undefined) {
+  return restarted(entry.connection).pipe(
     concatMap(({ error }) => {
       if (error && error.code !== 'unauthorized') throw error;
       const request = { listen: options?.listen, refused: error !== undefined };
-      return authStep(server, (auth, host) => auth.begin(request, host));
+      return authStep(entry, (auth, host) => auth.begin(request, host));
     }),
   );
 }
 
-function finishAuth(server: Server, callback: URLSearchParams | string) {
-  return authStep(server, (auth, host) => auth.finish(callback, host)).pipe(
-    concatMap(() => server.dropCache()),
-    concatMap(() => reconnect(server.connection)),
+function finishAuth(entry: Entry, callback: URLSearchParams | string) {
+  return authStep(entry, (auth, host) => auth.finish(callback, host)).pipe(
+    concatMap(() => entry.finder.dropCache()),
+    concatMap(() => reconnect(entry.connection)),
   );
 }
 
-function signOut(server: Server): Observable<boolean> {
-  return authStep(server, (auth, host) => auth.signOut(host)).pipe(
+function signOut(entry: Entry): Observable<boolean> {
+  return authStep(entry, (auth, host) => auth.signOut(host)).pipe(
     concatMap((wasSignedIn) =>
-      server.dropCache().pipe(
-        tap(() => server.connection.forgetTools()),
+      entry.finder.dropCache().pipe(
+        tap(() => entry.connection.forgetTools()),
         // The attempt is meant to fail, and to leave the URL for the next sign-in in the status.
-        concatMap(() => restarted(server.connection)),
+        concatMap(() => restarted(entry.connection)),
         map(() => wasSignedIn),
       ),
     ),
@@ -71,15 +72,15 @@ function signOut(server: Server): Observable<boolean> {
 
 /** The members of a connection's handle that act at once. Each keeps its outcome for whoever asks. */
 export function connectionCommands(
-  withServer: <T>(use: (server: Server) => Observable<T>) => Observable<T>,
+  withEntry: <T>(use: (entry: Entry) => Observable<T>) => Observable<T>,
 ): Commands {
-  const withOutcome = <T>(work: (server: Server) => Observable<T>) => {
+  const withOutcome = <T>(work: (entry: Entry) => Observable<T>) => {
     const outcome = new ReplaySubject<T>(1);
-    withServer(work).pipe(take(1)).subscribe(outcome);
+    withEntry(work).pipe(take(1)).subscribe(outcome);
     return outcome.asObservable();
   };
-  const command = (work: (server: Server) => Observable<unknown>): Observable<void> =>
-    withOutcome((server) => work(server).pipe(map(() => undefined)));
+  const command = (work: (entry: Entry) => Observable<unknown>): Observable<void> =>
+    withOutcome((entry) => work(entry).pipe(map(() => undefined)));
 
   return {
     setRoots: (roots) =>
@@ -90,11 +91,13 @@ export function connectionCommands(
         return of(connection.roots.set(roots));
       }),
     setLogLevel: (level) =>
-      command(({ features }) => features.setLogLevel(check(codecs.logLevel, level, 'logLevel'))),
-    refresh: () => command(({ features }) => features.refresh()),
+      command(({ connection }) =>
+        setLogLevel(connection, check(codecs.logLevel, level, 'logLevel')),
+      ),
+    refresh: () => command(({ connection }) => refresh(connection)),
     reconnect: () => command(({ connection }) => reconnect(connection)),
-    beginAuth: (options) => withOutcome((server) => beginAuth(server, options)),
-    finishAuth: (callback) => command((server) => finishAuth(server, callback)),
+    beginAuth: (options) => withOutcome((entry) => beginAuth(entry, options)),
+    finishAuth: (callback) => command((entry) => finishAuth(entry, callback)),
     signOut: () => withOutcome(signOut),
   };
 }

@@ -3,19 +3,20 @@ import { startWith, switchMap, takeUntil, type Observable } from 'rxjs';
 import { onlyResult } from '../call/onlyResult.js';
 import { callTool } from '../call/pipeline.js';
 import { captureContext, subscribeIn } from '../connection/asyncContext.js';
-import type { Features } from '../connection/features.js';
 import { McpClientError } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
-import type { ListKind } from '../model/session.js';
-import type { McpTool } from '../model/tool.js';
+import type { ListKind, RequestResults } from '../model/session.js';
+import type { McpTool, RequestOptions } from '../model/tool.js';
 import { isRecord, sameItems } from '../data/values.js';
 import { mapTools } from '../operators/mapTools.js';
 import type { McpConnection } from './asyncApi.js';
-import type { Catalog } from './catalog.js';
+import type { Catalog } from '../catalog/catalog.js';
 import { connectionCommands } from './connectionCommands.js';
-import { byOwnName } from './ownNames.js';
+import { byOwnName } from '../catalog/ownNames.js';
 import type { Registry } from './registry.js';
-import type { Server } from './server.js';
+import type { Entry } from './entry.js';
+import * as requests from '../features/requests.js';
+import { sessionsOf } from '../features/sessions.js';
 
 /** What `connection(name)` gives. It goes by the name, so it follows an entry that is changed, removed or put back. */
 export function connectionHandle(
@@ -24,55 +25,61 @@ export function connectionHandle(
   registry: Registry,
   named: () => readonly McpTool[],
 ): McpConnection {
-  const { tracker } = catalog;
+  const { runtime } = catalog;
   const present$ = registry.changes$.pipe(startWith(0));
-  const server$ = present$.pipe(
+  const entry$ = present$.pipe(
     first(() => registry.isKnown, 0),
     map(() => {
-      const server = registry.get(name);
-      if (server) return server;
-      const names = registry.all.map((connection) => `"${connection.name}"`).join(', ');
+      const entry = registry.get(name);
+      if (entry) return entry;
+      const names = [...registry.connections.keys()].map((known) => `"${known}"`).join(', ');
       const message = `There is no connection "${name}". The client has: ${names || 'none'}.`;
       throw new McpClientError('config', message);
     }),
   );
-  const withServer = <T>(use: (server: Server) => Observable<T>) =>
+  const withEntry = <T>(use: (entry: Entry) => Observable<T>) =>
     defer(() => {
       const inContext = captureContext();
-      return server$.pipe(concatMap((server) => use(server).pipe(subscribeIn(inContext))));
-    }).pipe(tracker.guard());
-  const ask: Features['ask'] = (method, params, options) =>
-    withServer(({ features }) => features.ask(method, params, options));
-  const live = <T>(use: (server: Server) => Observable<T>, whileRemoved$: Observable<T> = EMPTY) =>
-    server$.pipe(
+      return entry$.pipe(concatMap((entry) => use(entry).pipe(subscribeIn(inContext))));
+    }).pipe(runtime.whileOpen());
+  const ask = <M extends keyof RequestResults>(
+    method: M,
+    params: Record<string, unknown>,
+    options?: RequestOptions,
+  ) => withEntry(({ connection }) => requests.ask(connection, method, params, options));
+  const live = <T>(use: (entry: Entry) => Observable<T>, whileRemoved$: Observable<T> = EMPTY) =>
+    entry$.pipe(
       switchMap(() => present$),
       map(() => registry.get(name)),
       distinctUntilChanged(),
-      switchMap((server) => (server ? use(server) : whileRemoved$)),
-      takeUntil(tracker.closed$),
+      switchMap((entry) => (entry ? use(entry) : whileRemoved$)),
+      takeUntil(runtime.closed$),
     );
-  const untilRemoved = <T>(use: (server: Server) => Observable<T>) =>
-    server$.pipe(
-      switchMap((server) => {
-        const removed$ = present$.pipe(filter(() => registry.get(name) !== server));
-        return use(server).pipe(takeUntil(removed$));
+  const untilRemoved = <T>(use: (entry: Entry) => Observable<T>) =>
+    entry$.pipe(
+      switchMap((entry) => {
+        const removed$ = present$.pipe(filter(() => registry.get(name) !== entry));
+        return use(entry).pipe(takeUntil(removed$));
       }),
-      takeUntil(tracker.closed$),
+      takeUntil(runtime.closed$),
     );
-  const listed = <T>(use: (server: Server) => Observable<T>) =>
-    live((server) => (server.list(), use(server)));
+  const listed = <T>(use: (entry: Entry) => Observable<T>) =>
+    live((entry) => {
+      entry.finder.find(entry.setup);
+      return use(entry);
+    });
   const list = <K extends ListKind>(kind: K) =>
-    live(({ features }) => features.list(kind), of([])).pipe(distinctUntilChanged(sameItems));
+    live(({ lists }) => lists.live(kind), of([])).pipe(distinctUntilChanged(sameItems));
 
   const renamed = byOwnName(name, named);
   const streamTool: McpConnection['streamTool'] = (tool, args, options) => {
     const call$ = callTool(catalog, { name: tool, connection: name, renamed }, args, options);
-    return defer(() => (registry.get(name) ? call$ : server$.pipe(concatMap(() => call$))));
+    return defer(() => (registry.get(name) ? call$ : entry$.pipe(concatMap(() => call$))));
   };
 
   return {
     name,
-    tools$: server$.pipe(
+    tools$: entry$.pipe(
       switchMap(() => catalog.tools$),
       map((tools) => [...renamed(tools).values()]),
       mapTools((tool) => ({ ...tool, name: tool.definition.name })),
@@ -93,12 +100,12 @@ export function connectionHandle(
     eventTypes$: list('events'),
     roots$: listed(({ connection }) => connection.roots.list$),
     readResource: (uri, options) => ask('resources/read', { uri }, options),
-    watchResource: (uri) => untilRemoved(({ features }) => features.watch(uri)),
+    watchResource: (uri) => untilRemoved((entry) => entry.watchResource(uri)),
     watchEvents: (type, args, options) =>
-      untilRemoved(({ connection, features }) =>
+      untilRemoved(({ connection }) =>
         defer(() => import('../events/watchEvents.js')).pipe(
           switchMap(({ watchEvents }) =>
-            watchEvents(connection, features.sessions('a watch of events'), type, args, options),
+            watchEvents(connection, sessionsOf(connection, 'a watch of events'), type, args, options),
           ),
         ),
       ),
@@ -106,7 +113,7 @@ export function connectionHandle(
       ask('prompts/get', { name: prompt, arguments: args }, options),
     complete: (params, options) => ask('completion/complete', params, options),
     request: (method, params = {}, options) =>
-      withServer(({ features }) => {
+      withEntry(({ connection }) => {
         if (typeof method !== 'string' || !isRecord(params))
           throw new Fault(name, 'config', "needs a method's name, then an object of params.");
         if (method.trim().toLowerCase() === 'tools/call')
@@ -115,8 +122,10 @@ export function connectionHandle(
             'config',
             'sends tools/call only through callTool, where the policies are.',
           );
-        return features.askFor(method, params, options) as Observable<Record<string, unknown>>;
+        return requests.askAnything(connection, method, params, options) as Observable<
+          Record<string, unknown>
+        >;
       }),
-    ...connectionCommands(withServer),
+    ...connectionCommands(withEntry),
   };
 }

@@ -1,10 +1,9 @@
 import { concat, concatMap, defer, EMPTY, filter, firstValueFrom, takeUntil } from 'rxjs';
-import { Tracker } from '../call/tracker.js';
 import type { McpEvent } from '../model/events.js';
-import { InOrder, Latest } from '../rx/latest.js';
+import { Latest } from '../rx/latest.js';
 import { lazily, memoize } from '../data/memoize.js';
 import type { McpAsyncClient } from './asyncApi.js';
-import type { Scope } from './catalog.js';
+import type { Backing } from '../catalog/catalog.js';
 import { check } from './checkOptions.js';
 import { ClientCatalogs } from './clientCatalogs.js';
 import { closer } from './closer.js';
@@ -13,9 +12,11 @@ import { EventBus } from './eventBus.js';
 import * as codecs from './optionCodecs.js';
 import type { ClientOptions } from './options.js';
 import { Registry } from './registry.js';
-import type { Server } from './server.js';
+import type { Entry } from './entry.js';
 import { allUp, statuses } from './status.js';
 import { toolSource } from './toolSource.js';
+import { ChangeQueue } from '../rx/changeQueue.js';
+import { Runtime } from './runtime.js';
 
 const logsIn = filter((event: McpEvent) => event.type === 'log');
 const progressIn = filter((event: McpEvent) => event.type === 'progress');
@@ -34,51 +35,51 @@ const progressIn = filter((event: McpEvent) => event.type === 'progress');
 export function createAsyncClient<Tools = unknown>(options?: ClientOptions): McpAsyncClient<Tools>;
 export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
   check(codecs.options, options);
-  const bus = new EventBus((event) => registry.get(event.connection)?.hear(event));
+  const queue = new ChangeQueue();
+  const bus = new EventBus(queue, (event) => registry.get(event.connection)?.notifyHandlers(event));
+  const runtime = new Runtime(queue, bus.warn);
   options.warnings?.forEach(bus.warn);
-  const registry: Registry = new Registry(options, bus);
+  const registry: Registry = new Registry(options, runtime, bus);
 
-  const tracker = new Tracker();
-  const order = new InOrder();
-  const status = lazily(() => new Latest(statuses(registry), order));
-  const scope: Scope = {
-    connections: registry,
-    tracker,
-    order,
-    closed$: tracker.closed$,
-    status$: defer(() => status().ordered$),
+  const status = lazily(() => new Latest(statuses(registry), queue));
+  const reports = { status$: defer(() => status().ordered$), events$: bus.events$, emit: bus.emit };
+  const backing: Backing = {
+    servers: registry,
+    runtime,
+    clients: [runtime],
+    closed$: runtime.closed$,
     toolCallbacks: options.toolCallbacks ?? true,
-    warn: bus.warn,
-    use: () => {
+    awaitingTools$: registry.awaitingTools$,
+    noteUse: () => {
       catalogs.start();
-      return registry.use();
+      return registry.noteUse();
     },
   };
-  const catalogs = new ClientCatalogs(options, scope, registry, bus);
+  const catalogs = new ClientCatalogs(options, backing, registry, reports);
   const catalog = catalogs.allowed;
-  if (registry.isEager) scope.use();
+  if (registry.isEager) backing.noteUse();
 
   const handleFor = (name: string) =>
     connectionHandle(name, catalog, registry, () => catalogs.named);
-  const handleOf = memoize((server: Server) => handleFor(server.connection.name));
-  const close = closer(tracker, registry, bus);
+  const handleOf = memoize((entry: Entry) => handleFor(entry.connection.name));
+  const close = closer(runtime, registry, bus);
   const whenReady = () =>
-    concat(scope.use() ?? EMPTY, allUp(registry)).pipe(concatMap(() => catalog.lists$));
+    concat(backing.noteUse() ?? EMPTY, allUp(registry)).pipe(concatMap(() => catalog.lists$));
 
   return {
     type: 'ASYNC',
     startupWaitMs: registry.startupWaitMs,
     ...toolSource(catalog),
     discoveredTools$: catalogs.discovered$,
-    calls$: tracker.ended.asObservable(),
+    calls$: runtime.endedCalls.values$,
     logs$: logsIn(bus.events$),
     progress$: progressIn(bus.events$),
     connection: (name) => {
-      const server = registry.get(name);
-      return server ? handleOf(server) : handleFor(name);
+      const entry = registry.get(name);
+      return entry ? handleOf(entry) : handleFor(name);
     },
     ready: async () =>
-      void (await firstValueFrom(defer(whenReady).pipe(takeUntil(tracker.closing$)))),
+      void (await firstValueFrom(defer(whenReady).pipe(takeUntil(runtime.closing())))),
     close,
     [Symbol.asyncDispose]: () => close(),
   };

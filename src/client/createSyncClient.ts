@@ -1,5 +1,4 @@
-import { lastValueFrom, take } from 'rxjs';
-import type { ClientStatus } from '../model/events.js';
+import { lastValueFrom } from 'rxjs';
 import { memoize } from '../data/memoize.js';
 import type { McpConnection } from './asyncApi.js';
 import { createAsyncClient } from './createAsyncClient.js';
@@ -53,16 +52,10 @@ export function createSyncClient<Tools = unknown>(options?: ClientOptions): McpS
 export function createSyncClient(options: ClientOptions = {}): McpSyncClient {
   const client = createAsyncClient(options);
   const handleOf = memoize(syncConnection);
-  const status = () => {
-    let present: ClientStatus = {};
-    client.status$.pipe(take(1)).subscribe((latest) => (present = latest));
-    return present;
-  };
   return {
     ...syncSource(client),
     type: 'SYNC',
     async: client,
-    status,
     connection: (name) => handleOf(client.connection(name)),
     ready: () => client.ready(),
     close: (closeOptions) => client.close(closeOptions),

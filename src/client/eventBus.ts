@@ -1,34 +1,35 @@
-import { asyncScheduler, Subject, type Subscription } from 'rxjs';
+import { asyncScheduler, type Observable, type Subscription } from 'rxjs';
 import { WHOLE_CLIENT, type McpEvent } from '../model/events.js';
+import { Broadcast } from '../rx/broadcast.js';
+import type { ChangeQueue } from '../rx/changeQueue.js';
 
-/**
- * A client's events. All subscribers see them in one order, even when one of them causes more.
- * Those of the first moment are held until the factory's caller has had the chance to subscribe.
- */
+/** A client's events. Those of the first moment are held until the factory's caller has had the chance to subscribe. */
 export class EventBus {
-  readonly #subject = new Subject<McpEvent>();
-  readonly #queue: McpEvent[] = [];
-  /** Set while events are being held or delivered. */
-  #busy = true;
-  #ending = false;
-  #holding: Subscription | undefined;
-
-  readonly events$ = this.#subject.asObservable();
+  readonly events$: Observable<McpEvent>;
+  readonly #events: Broadcast<McpEvent>;
+  #held: McpEvent[] | undefined = [];
+  #release: Subscription;
 
   /** @param first - Gets each event before any subscriber. */
-  constructor(private readonly first?: (event: McpEvent) => void) {
-    const release = () => this.#holding && this.#drain();
+  constructor(
+    private readonly queue: ChangeQueue,
+    first: (event: McpEvent) => void,
+  ) {
+    this.#events = new Broadcast(queue);
+    this.events$ = this.#events.values$;
+    this.events$.subscribe(first);
+    const release = () => this.#releaseHeld();
     queueMicrotask(release);
     // In virtual time no microtask runs, so frame 0 does it instead. It takes two hops, since a test's
     // subscriptions are queued after the first. (`asapScheduler` can derail a TestScheduler.)
-    this.#holding = asyncScheduler.schedule(() => {
-      this.#holding = asyncScheduler.schedule(release);
+    this.#release = asyncScheduler.schedule(() => {
+      this.#release = asyncScheduler.schedule(release);
     });
   }
 
   readonly emit = (event: McpEvent): void => {
-    this.#queue.push(event);
-    if (!this.#busy) this.#drain();
+    if (this.#held) this.#held.push(event);
+    else this.#events.next(event);
   };
 
   /** Warns about the client as a whole. */
@@ -37,21 +38,15 @@ export class EventBus {
 
   /** Completes after the events so far. */
   close(): void {
-    this.#ending = true;
-    if (!this.#busy || this.#holding) this.#drain();
+    this.#releaseHeld();
+    this.#events.complete();
   }
 
-  #drain(): void {
-    this.#holding?.unsubscribe();
-    this.#holding = undefined;
-    this.#busy = true;
-    // The iterator also reaches what subscribers add meanwhile.
-    for (const event of this.#queue) {
-      this.first?.(event);
-      this.#subject.next(event);
-    }
-    this.#queue.length = 0;
-    this.#busy = false;
-    if (this.#ending) this.#subject.complete();
+  #releaseHeld(): void {
+    const held = this.#held;
+    if (!held) return;
+    this.#held = undefined;
+    this.#release.unsubscribe();
+    this.queue.batch(() => held.forEach(this.emit));
   }
 }

@@ -1,24 +1,24 @@
 import { Subscription, type Observable } from 'rxjs';
 import { outsideCalls } from '../connection/asyncContext.js';
 import type { Connection } from '../connection/connection.js';
-import type { Features } from '../connection/features.js';
 import type { McpEvent } from '../model/events.js';
 import type { HandlerKind } from '../handlers/handler.js';
-import type { HandlerSet } from '../handlers/handlerSet.js';
+import type { Lists } from '../features/lists.js';
+import type { ClientSetup } from './toSetup.js';
 
 /** One setup's notification handlers at work. */
 export interface NotificationHandlers {
   /** Takes one of the client's events about this connection. */
-  hear(event: McpEvent): void;
+  notify(event: McpEvent): void;
   readonly life: Subscription;
 }
 
-/** Sets the handlers to work, until their `life` is unsubscribed. */
+/** Sets a setup's handlers to work, and a fake's scripts, until their `life` is unsubscribed. */
 export function attachHandlers(
-  handlers: HandlerSet,
-  server: { readonly connection: Connection; readonly features: Features },
+  { handlers, fake }: ClientSetup,
+  entry: { readonly connection: Connection; readonly lists: Lists },
 ): NotificationHandlers {
-  const { connection } = server;
+  const { connection } = entry;
   const life = new Subscription();
   const listener = <K extends Exclude<HandlerKind, 'sampling' | 'elicitation'>>(kind: K) => {
     const notify = handlers.notifier(kind, life, connection.warn);
@@ -36,12 +36,13 @@ export function attachHandlers(
     listen && life.add(changes().subscribe(listen));
 
   const [onLog, onProgress] = [listener('logging'), listener('progress')];
-  follow(() => server.features.changes('tools'), listener('toolListChanged'));
-  follow(() => server.features.changes('resources'), listener('resourceListChanged'));
-  follow(() => server.features.changes('prompts'), listener('promptListChanged'));
+  follow(() => entry.lists.changes('tools'), listener('toolListChanged'));
+  follow(() => entry.lists.changes('resources'), listener('resourceListChanged'));
+  follow(() => entry.lists.changes('prompts'), listener('promptListChanged'));
+  life.add(fake?.scripts$.subscribe());
   return {
     life,
-    hear(event) {
+    notify(event) {
       if (life.closed) return;
       if (event.type === 'log') onLog?.(event);
       else if (event.type === 'progress') onProgress?.(event);

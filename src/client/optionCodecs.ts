@@ -1,7 +1,7 @@
 import type { Root } from '@modelcontextprotocol/client';
 import * as t from 'io-ts';
 import { isObservable, type Observable } from 'rxjs';
-import type { ReconnectOptions } from '../connection/backoff.js';
+import type { ReconnectOptions } from '../connection/reconnectPolicy.js';
 import { choice, leaf, listOf, mapOf, numberThat, oneOf, ruled, shape } from '../data/codecs.js';
 import type { Check, ChecksOf, Problem } from '../data/codecs.js';
 import { LOG_LEVELS } from '../model/logLevels.js';
@@ -17,6 +17,7 @@ import type {
   LiveConnections,
   SharedSettings,
 } from './options.js';
+import { MAX_TIMER_MS } from '../rx/time.js';
 
 // Each option's check. `ChecksOf` makes the compiler hold them to the types of options.ts.
 
@@ -33,7 +34,7 @@ const duration = numberThat('a number of milliseconds above 0', (ms) => ms > 0);
 export const wait = numberThat('a number of milliseconds, 0 or more', (ms) => ms >= 0);
 const finiteWait = numberThat(
   'a finite number of milliseconds, 0 or more',
-  (ms) => ms >= 0 && ms < 2 ** 31,
+  (ms) => ms >= 0 && ms <= MAX_TIMER_MS,
 );
 
 /** An Observable passes as it is; what it emits is checked as it comes. */

@@ -8,7 +8,7 @@ import type {
   Transport,
 } from '@modelcontextprotocol/client';
 import type { Observable } from 'rxjs';
-import type { ReconnectOptions } from '../connection/backoff.js';
+import type { ReconnectOptions } from '../connection/reconnectPolicy.js';
 import type { StorageOptions } from '../model/storage.js';
 import type { MetaConverter, PrefixGenerator, ToolFilter, ToolOperator } from '../model/tool.js';
 import type { TracedMessage } from '../session/settings.js';
@@ -72,7 +72,7 @@ export interface ConnectionSettings extends SharedSettings {
   readonly protocol?: 'auto' | 'legacy' | 'modern';
   /** Discover only the tools with these names, as the server spells them. `*` stands for any characters, and `?` for one. */
   readonly includeTools?: readonly string[];
-  /** Never discover the tools with these names. It wins over `includeTools`. */
+  /** Leaves out the tools with these names, in the server's spelling or the catalog's. It wins over `includeTools`. */
   readonly excludeTools?: readonly string[];
   /** Further values to mask in errors and events, such as a key in the URL's path or in `args`. */
   readonly secrets?: readonly string[];

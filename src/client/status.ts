@@ -8,9 +8,9 @@ import type { Registry } from './registry.js';
 export function statuses(registry: Registry): Observable<ClientStatus> {
   return registry.changes$.pipe(
     startWith(0),
-    map(() => registry.servers.map(({ status }) => status)),
+    map(() => registry.entries.map(({ status }) => status)),
     distinctUntilChanged(sameItems),
-    map(() => registry.servers.map(({ connection, status }) => [connection.name, status] as const)),
+    map(() => registry.entries.map(({ connection, status }) => [connection.name, status] as const)),
     map((entries) => Object.freeze(Object.fromEntries(entries))),
   );
 }
@@ -20,7 +20,7 @@ export function allUp(registry: Registry): Observable<unknown> {
   return registry.changes$.pipe(
     startWith(0),
     first(() => {
-      const snapshots = registry.all.map(({ snapshot }) => snapshot);
+      const snapshots = registry.entries.map(({ connection }) => connection.snapshot);
       const failure = registry.problem ?? snapshots.find(({ unreachable }) => unreachable)?.error;
       if (failure) throw failure;
       return registry.isKnown && snapshots.every(isUp);

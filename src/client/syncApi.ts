@@ -55,7 +55,9 @@ export interface SyncToolSource<Tools = unknown> extends SyncToolCaller<Tools> {
   readonly async: ToolSource<Tools>;
   /** Absent with `toolCallbacks: false`. */
   readonly toolCallbackProvider?: SyncToolCallbackProvider;
-  /** A share of these tools on the same connections, with nothing to close. */
+  /** Each connection's status at this moment. A view's has no warnings, and quotes no server. */
+  status(): ClientStatus;
+  /** A subset of these tools on the same connections, with nothing to close. */
   view(...operators: ToolOperator[]): SyncToolSource<Tools>;
 }
 
@@ -127,8 +129,6 @@ export interface SyncConnection extends SyncToolCaller {
 export interface McpSyncClient<Tools = unknown> extends SyncToolSource<Tools>, AsyncDisposable {
   readonly type: 'SYNC';
   readonly async: McpAsyncClient<Tools>;
-  /** Each connection's status at this moment. */
-  status(): ClientStatus;
   /** See {@link McpAsyncClient.connection}. */
   connection(name: string): SyncConnection;
   /** See {@link McpAsyncClient.ready}. */

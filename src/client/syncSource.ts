@@ -1,4 +1,4 @@
-import { firstValueFrom, lastValueFrom, NEVER, takeUntil, tap, throwIfEmpty } from 'rxjs';
+import { firstValueFrom, lastValueFrom, NEVER, take, takeUntil, tap, throwIfEmpty } from 'rxjs';
 import type { Observable } from 'rxjs';
 import { onlyResult } from '../call/onlyResult.js';
 import { closedError, McpClientError } from '../model/errors.js';
@@ -8,6 +8,7 @@ import type { CallEvent, McpTool } from '../model/tool.js';
 import type { ToolCaller, ToolSource } from './asyncApi.js';
 import type { SyncCallOptions, SyncTool, SyncToolCaller, SyncToolSource } from './syncApi.js';
 import type { SyncToolCallback, ToolCallback } from './toolCallbackApi.js';
+import type { ClientStatus } from '../model/events.js';
 
 /** The present value of a state stream. */
 export const current = <T>(state$: Observable<T>) =>
@@ -24,6 +25,9 @@ export async function follow<T>(
   if (signal?.aborted) return;
   await watch$.pipe(takeUntil(signal ? aborts(signal) : NEVER)).forEach(listener);
 }
+/** A source of either facade, as Observables. */
+export const asyncOf = (source: ToolSource | SyncToolSource): ToolSource =>
+  (Object(source) as Partial<SyncToolSource>).async ?? (source as ToolSource);
 
 function awaitCall(
   name: string,
@@ -70,6 +74,11 @@ export function syncSource(source: ToolSource): SyncToolSource {
     ...syncCaller(source),
     ...(toolCallbackProvider && { toolCallbackProvider }),
     async: source,
+    status: () => {
+      let present: ClientStatus = {};
+      source.status$.pipe(take(1)).subscribe((latest) => (present = latest));
+      return present;
+    },
     view: (...operators) => syncSource(source.view(...operators)),
   };
 }

@@ -1,6 +1,6 @@
 import type { ClientCapabilities, Root } from '@modelcontextprotocol/client';
 import { defer, isObservable, of, tap, type Observable } from 'rxjs';
-import { DEFAULT_RECONNECT, type ReconnectPolicy } from '../connection/backoff.js';
+import { DEFAULT_RECONNECT, type ReconnectPolicy } from '../connection/reconnectPolicy.js';
 import type { Setup } from '../connection/setup.js';
 import { McpClientError, messageOf } from '../model/errors.js';
 import type { Fake } from '../model/fake.js';
@@ -14,7 +14,7 @@ import { storedOAuth } from '../oauth/storedOAuth.js';
 import { check } from './checkOptions.js';
 import * as codecs from './optionCodecs.js';
 import type { ClientOptions, ConnectionConfig, ConnectionSpec } from './options.js';
-import { toolSelection } from './toolSelection.js';
+import { toolSelection, type ToolSelection } from '../catalog/toolSelection.js';
 
 const DEFAULTS = {
   requestTimeoutMs: 20_000,
@@ -28,7 +28,7 @@ const DEFAULTS = {
 const FAKE_RECONNECT = { ...DEFAULT_RECONNECT, jitter: 0, maxAttempts: 5 };
 
 /** A connection's setup, with what the client keeps beside it. */
-export interface ClientSetup extends Setup {
+export interface ClientSetup extends Setup, ToolSelection {
   /** The entry that it was made from. */
   readonly config: ConnectionConfig;
   /** The same, filled in and customized. */
@@ -164,7 +164,7 @@ export function toSetup(
     capabilities,
     connector$: fake ? of(fake) : lazyConnector(spec, { ...settings, openTelemetry, onClosing }),
     clientInfo: { name: options.name ?? 'rxmcp', version: options.version ?? '1.0.0', title: name },
-    sharesTokens: oauth !== undefined,
+    sharesTokens: (oauth ?? fake?.auth) !== undefined,
     signInId: () =>
       oauth?.signInId({ connection: name, serverUrl: new URL(spec.url ?? ''), hasOwnUrl }),
     validateOutput: spec.validateOutput ?? true,
@@ -175,7 +175,8 @@ export function toSetup(
     logLevel: spec.logLevel,
     roots$,
     rootChangeNotification,
-    select: toolSelection(spec),
+    ...toolSelection(name, spec),
+    startsProgram: spec.command !== undefined,
     sampling,
     elicitation,
   };

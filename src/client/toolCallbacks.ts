@@ -4,8 +4,9 @@ import { closedError, McpClientError } from '../model/errors.js';
 import { memoize } from '../data/memoize.js';
 import { parseArguments } from '../model/parseArguments.js';
 import { resultText } from '../model/resultText.js';
-import type { McpTool, ToolContext } from '../model/tool.js';
-import { findByName } from '../data/values.js';
+import type { OwnCallOptions } from '../model/ownCalls.js';
+import { identityOf, type McpTool, type ToolContext } from '../model/tool.js';
+import { findByName } from '../data/byName.js';
 import { isForModels } from '../model/visibility.js';
 import type { ToolCaller } from './asyncApi.js';
 import type { ToolCallback, ToolCallbackProvider } from './toolCallbackApi.js';
@@ -14,7 +15,10 @@ function argumentsIn(jsonText: string | null | undefined, { name, connection }: 
   const args = parseArguments(jsonText);
   if (args) return args;
   const message = `The arguments of "${name}" must be one valid JSON object.`;
-  throw new McpClientError('invalid-arguments', message, { connection: connection.name });
+  throw new McpClientError('invalid-arguments', message, {
+    connection: connection.name,
+    ran: 'no',
+  });
 }
 
 /** Callbacks call by name, so one that is kept obeys the catalog of the moment. */
@@ -28,7 +32,8 @@ export function toolCallbackProvider(caller: ToolCaller): ToolCallbackProvider {
         throwIfEmpty(closedError),
         concatMap((tools) => {
           if (!isForModels(findByName(tools, name) ?? tool)) throw unlisted(name, connection.name);
-          return caller.callTool(name, args, { context });
+          const options: OwnCallOptions = { context, meant: identityOf(tool) };
+          return caller.callTool(name, args, options);
         }),
       );
     });
@@ -51,6 +56,7 @@ export function toolCallbackProvider(caller: ToolCaller): ToolCallbackProvider {
             if (!result.isError) return text;
             throw new McpClientError('tool-error', text || `The tool "${name}" failed.`, {
               connection: connection.name,
+              ran: 'yes',
             });
           }),
         ),

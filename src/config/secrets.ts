@@ -1,4 +1,5 @@
-import { isRecord, unescapeBytes } from '../data/values.js';
+import { unescapeBytes } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import type { ConnectionConfig } from '../index.js';
 import { shortestSecret } from '../model/secrets.js';
 

@@ -1,12 +1,8 @@
 import { BehaviorSubject, EMPTY, Observable, switchMap } from 'rxjs';
-import { Roster } from '../data/roster.js';
 import { after } from '../rx/time.js';
-import type { Flight } from './flight.js';
 
 /** What keeps a connection awake: its requests, open questions and watched resources. */
 export class Activity {
-  /** The requests that have a deadline running, the connection's own among them. */
-  readonly flights = new Roster<Flight>();
   readonly #busy = new BehaviorSubject(false);
   #users = 0;
 

@@ -1,49 +1,60 @@
-import { defer, from, map, merge, mergeMap, skip, switchMap, take, takeUntil, tap } from 'rxjs';
-import type { Observable } from 'rxjs';
-import { McpClientError, messageOf } from '../model/errors.js';
+import { concat, defer, EMPTY, merge, switchMap, take, tap, type Observable } from 'rxjs';
+import { messageOf } from '../model/errors.js';
+import type { CallerQuestion, QuestionOrigin } from '../model/ownCalls.js';
 import type { Caller } from '../model/session.js';
-import type { CallInfo, ConnectionInfo } from '../model/tool.js';
+import type { ConnectionInfo } from '../model/tool.js';
 import { outsideCalls, subscribeIn } from './asyncContext.js';
 import type { Connection } from './connection.js';
-import { Flight } from './flight.js';
+import type { Lease } from './lease.js';
+import { OpenRequest } from './openRequest.js';
 
-/** Errors when all these requests have been cancelled. */
-function allCancelled(flights: readonly Flight[]): Observable<never> {
-  return from(flights).pipe(
-    mergeMap(({ cancelled$ }) => cancelled$),
-    skip(flights.length - 1),
-    map(() => {
-      throw new McpClientError('aborted', 'The request that this question is for was cancelled.');
-    }),
+/**
+ * Puts a question that names no call to the newest call in flight, and to the next if that one ends.
+ * The session's calls must all be one key's, or another user could get the question.
+ */
+function askAnyCall(connection: Connection, lease: Lease | undefined, question: CallerQuestion) {
+  const requests = connection.sent.ofUsers;
+  const askers = requests.flatMap(({ call }) => call?.asker ?? []).reverse();
+  if (askers.length === 0) return EMPTY;
+  if (askers.length === requests.length && askers.every(({ key }) => key === lease?.soleKey))
+    return concat(...askers.map((asker) => defer(() => asker.ask(question))));
+  connection.warn(
+    'A question was declined, because it names no call, and the calls of this session were not all made under one key. Give each user a client of their own for this server.',
   );
+  return EMPTY;
 }
 
 /**
- * Puts a server's question to its handler. The question pauses the deadline of its own request or,
- * where the protocol does not tell which that is, of all that the server has at this moment. It is
- * withdrawn when those are all cancelled.
+ * Puts a server's question to its handler. Meanwhile the connection stays awake, and the requests
+ * that the question may be for do not run out of time.
+ *
+ * @param lease - The session that asks, once it is open.
  */
 export function askHandler<T>(
   connection: Connection,
+  lease: Lease | undefined,
   kind: string,
   caller: Caller | undefined,
-  handle: (info: ConnectionInfo, call: CallInfo | undefined) => Observable<T>,
+  handle: (info: ConnectionInfo, origin: QuestionOrigin) => Observable<T>,
 ): Observable<T> {
   return defer(() => {
-    const { activity } = connection;
-    const own = caller instanceof Flight ? caller : undefined;
-    const flights = own ? [own] : activity.flights.values().filter(({ isSent }) => isSent);
-    const record = own?.record;
-    const call = record && { callId: record.callId, tool: record.tool, context: record.context };
+    const own = caller instanceof OpenRequest ? caller : undefined;
+    const asker = own?.call?.asker;
+    const origin: QuestionOrigin = {
+      call: own?.call?.info,
+      askCaller: own
+        ? asker && ((question) => asker.ask(question))
+        : lease?.hasKeyedCalls
+          ? (question) => askAnyCall(connection, lease, question)
+          : undefined,
+    };
     const answer$ = connection.firstInfo$.pipe(
-      switchMap((info) => handle(info, call).pipe(subscribeIn(own?.inContext ?? outsideCalls))),
+      switchMap((info) => handle(info, origin).pipe(subscribeIn(own?.inContext ?? outsideCalls))),
       tap({
-        subscribe: () => flights.forEach(({ deadline }) => deadline?.pause()),
         error: (error: unknown) =>
           connection.warn(`The ${kind} handler failed: ${messageOf(error)}`),
-        finalize: () => flights.forEach(({ deadline }) => deadline?.resume()),
       }),
     );
-    return merge(activity.held$, answer$).pipe(take(1), takeUntil(allCancelled(flights)));
+    return merge(connection.activity.held$, connection.sent.asking(own), answer$).pipe(take(1));
   });
 }

@@ -1,6 +1,6 @@
 import { platform } from '#platform';
 import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
-import type { InContext } from '../model/callRecord.js';
+import type { InContext } from '../model/session.js';
 
 /** Gives a way back into the present async context, where there is such a thing. */
 export const captureContext: () => InContext = platform.captureContext;

@@ -1,36 +1,40 @@
 import type { InitializeResult, LoggingLevel, Tool } from '@modelcontextprotocol/client';
-import {
-  BehaviorSubject,
-  defer,
-  first,
-  type MonoTypeOperatorFunction,
-  type Observable,
-} from 'rxjs';
+import { BehaviorSubject, defer, first, takeUntil, tap, type MonoTypeOperatorFunction } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { hasCode, type McpClientError } from '../model/errors.js';
 import type { McpEvent } from '../model/events.js';
 import { Fault } from '../model/fault.js';
 import type { ConnectionInfo } from '../model/tool.js';
-import { excerpt, sameData } from '../data/values.js';
-import { routeWarnings } from '../model/warnings.js';
+import { excerpt } from '../data/text.js';
+import { addIfNew, sameData } from '../data/values.js';
 import { Activity } from './activity.js';
-import { attempt } from './attempt.js';
 import type { ListContext } from './fetchList.js';
-import { Flight } from './flight.js';
 import { limitNames } from './limitNames.js';
-import { Machine } from './machine.js';
 import { Roots } from './roots.js';
 import type { Setup } from './setup.js';
 import { signInWatch } from './signInWatch.js';
-import { sleepWhenQuiet } from './sleepWhenQuiet.js';
-import type { Snapshot } from './snapshot.js';
-import { supervise } from './supervise.js';
-import { withinDeadline } from './withinDeadline.js';
+import { tieToServer, type ServerBehind } from '../model/serverBehind.js';
+import type { ChangeQueue } from '../rx/changeQueue.js';
+import { ConnectionState } from './connectionState.js';
+import { OpenRequest } from './openRequest.js';
+import { SentRequests } from './sentRequests.js';
+import type { Snapshot, Transition } from './snapshot.js';
 
 const MAX_WARNING_LENGTH = 2000;
 const MAX_REMEMBERED_WARNINGS = 1000;
 
+/** What a connection needs of its client. */
+export interface ConnectionOwner {
+  readonly queue: ChangeQueue;
+  readonly emit: (event: McpEvent) => void;
+  /** In config order. */
+  readonly connections: ReadonlyMap<string, unknown>;
+  /** Gives the transitions from a start until the connection sleeps or has failed for good. */
+  keepConnected(connection: Connection): Observable<Transition>;
+}
+
 /** One server over time: its sessions come and go, and its state stays. */
-export class Connection implements ListContext {
+export class Connection implements ListContext, ServerBehind {
   /** Reports a problem, as an event and in the status. */
   readonly warn = (text: string): void => {
     const message = excerpt(this.setup.secrets.redact(text), MAX_WARNING_LENGTH);
@@ -39,6 +43,7 @@ export class Connection implements ListContext {
   };
 
   readonly activity = new Activity();
+  readonly sent = new SentRequests();
   readonly roots = new Roots(this.warn);
   readonly limitNames = limitNames((message) => this.warnOnce(message));
   /** See {@link signInWatch}. */
@@ -46,15 +51,20 @@ export class Connection implements ListContext {
   /** The level that each new session is given. */
   logLevel: LoggingLevel | undefined;
 
-  readonly #state = new Machine();
+  readonly queue: ChangeQueue;
+  readonly emit: (event: McpEvent) => void;
+  readonly #state: ConnectionState;
   readonly #info = new BehaviorSubject<ConnectionInfo | undefined>(undefined);
   #warned: Set<string> | undefined;
 
   constructor(
     readonly name: string,
     public setup: Setup,
-    readonly emit: (event: McpEvent) => void,
+    private readonly owner: ConnectionOwner,
   ) {
+    this.queue = owner.queue;
+    this.emit = owner.emit;
+    this.#state = new ConnectionState(owner.queue);
     this.#adopt(setup);
   }
 
@@ -65,6 +75,18 @@ export class Connection implements ListContext {
   /** Replays, and completes after the state `closed`. */
   get snapshot$(): Observable<Snapshot> {
     return this.#state.snapshots;
+  }
+
+  get signInId(): string | undefined {
+    return this.snapshot.signInId;
+  }
+
+  get hasListedOnce(): boolean {
+    return this.snapshot.listings <= 1;
+  }
+
+  get configOrder(): readonly string[] {
+    return [...this.owner.connections.keys()];
   }
 
   /** The latest handshake. */
@@ -84,12 +106,7 @@ export class Connection implements ListContext {
 
   /** Connects anew, from any state but `closed`. */
   restart(): void {
-    const steps$ = defer(() => {
-      const { name, setup } = this;
-      const attempts$ = supervise(name, attempt(this, setup), setup.reconnect);
-      return attempts$.pipe(sleepWhenQuiet(this.activity, setup.idleMs));
-    });
-    this.#state.start(steps$);
+    this.#state.start(defer(() => this.owner.keepConnected(this)));
   }
 
   /** Takes a changed config, and connects with it unless the connection is unstarted. */
@@ -102,11 +119,11 @@ export class Connection implements ListContext {
   }
 
   /** Lists what a server said earlier, unless this one has been heard from. */
-  restore(initializeResult: InitializeResult, tools: readonly Tool[]): void {
+  restore(initializeResult: InitializeResult, tools: readonly Tool[], signInId?: string): void {
     const { isListed, state } = this.snapshot;
     if (isListed || state === 'failed') return;
     const info = this.info ?? this.describe(initializeResult);
-    this.#state.take({ type: 'restore', info, tools: Object.freeze(tools) });
+    this.#state.take({ type: 'restore', info, tools: Object.freeze(tools), signInId });
   }
 
   forgetTools(): void {
@@ -123,7 +140,7 @@ export class Connection implements ListContext {
   warnOnce(message: string): void {
     const warned = (this.#warned ??= new Set());
     if (warned.size >= MAX_REMEMBERED_WARNINGS) warned.clear();
-    if (warned.size < warned.add(excerpt(message, MAX_WARNING_LENGTH)).size) this.warn(message);
+    if (addIfNew(warned, excerpt(message, MAX_WARNING_LENGTH))) this.warn(message);
   }
 
   /** Learns what it can from a request that has failed. */
@@ -143,9 +160,17 @@ export class Connection implements ListContext {
   limit<T>(what: string): MonoTypeOperatorFunction<T> {
     return (request$) =>
       defer(() => {
-        const flight = new Flight(this, what);
-        flight.markSent(true);
-        return request$.pipe(withinDeadline(flight, true));
+        const request = new OpenRequest(this, what);
+        const leave = this.sent.enter(request, false);
+        let wasAnswered = false;
+        return request$.pipe(
+          takeUntil(request.deadline.passed$),
+          tap({
+            next: () => (wasAnswered = true),
+            error: (error: unknown) => (wasAnswered = hasCode(error, 'protocol')),
+            finalize: () => leave(wasAnswered),
+          }),
+        );
       });
   }
 
@@ -155,8 +180,7 @@ export class Connection implements ListContext {
     const { clientInfo, capabilities: clientCapabilities } = setup;
     const info = { name, clientInfo, clientCapabilities, initializeResult };
     if (known && sameData(known, info)) return known;
-    routeWarnings(info, this.warn);
-    this.#info.next(info);
+    this.#info.next(tieToServer(info, this));
     return info;
   }
 

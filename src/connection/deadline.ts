@@ -1,71 +1,108 @@
-import { asyncScheduler, type Subscription } from 'rxjs';
+import { asyncScheduler, Observable, type Subscriber, type Subscription } from 'rxjs';
 import { graceMs, MAX_GRACES, MAX_TIMER_MS, now } from '../rx/time.js';
 
 /** When a request is given up. */
 export interface Limits {
-  /** The longest silence, pauses not counted. */
+  /** The longest silence. */
   readonly timeoutMs: number;
-  /** The longest life, whatever the progress or the pauses. */
+  /** The longest life, whatever the progress. */
   readonly capMs: number;
   /** How much of the first `timeoutMs` was spent before the request got here. */
   readonly waitedMs: number;
 }
 
-/**
- * Tells when a request has been silent for too long, or has lived too long.
- *
- * @remarks
- * `restart` only notes the time. The one timer works out, when it fires, how much is really left, so
- * a flood of progress sets no timers.
- */
-export class Deadline {
-  readonly #capAt: number;
-  #heardAt: number;
+/** One of the two limits. */
+export type Limit = 'timeout' | 'cap';
+
+/** The time that is left of one limit. It stands still while it is paused. */
+class Countdown {
+  #dueAt: number;
   #pauses = 0;
   #pausedAt = 0;
-  #graces = MAX_GRACES;
-  #timer: Subscription | undefined;
-  #stopped = false;
 
-  constructor(
-    private readonly limits: Limits,
-    private readonly onPassed: (which: 'timeout' | 'cap') => void,
-  ) {
-    const time = now();
-    this.#capAt = time + limits.capMs;
-    this.#heardAt = time - limits.waitedMs;
-    this.#checkAt(this.#dueAt(), time);
+  constructor(ms: number, time: number) {
+    this.#dueAt = time + ms;
   }
 
-  restart(): void {
-    this.#heardAt = this.#pausedAt = now();
+  get dueAt(): number {
+    return this.#pauses > 0 ? Infinity : this.#dueAt;
+  }
+
+  restart(ms: number): void {
+    this.#pausedAt = now();
+    this.#dueAt = this.#pausedAt + ms;
   }
 
   pause(): void {
     if (this.#pauses++ === 0) this.#pausedAt = now();
   }
 
-  resume(): void {
-    if (--this.#pauses > 0 || this.#stopped) return;
+  /** Tells whether it runs again. */
+  resume(): boolean {
+    if (--this.#pauses === 0) this.#dueAt += now() - this.#pausedAt;
+    return this.#pauses === 0;
+  }
+}
+
+/**
+ * Tells when a request has been silent for too long, or has lived too long. `timeout` cannot pause.
+ *
+ * @remarks
+ * `restart` only notes the time. The one timer works out, when it fires, how much is really left, so
+ * a flood of progress sets no timers.
+ */
+export class Deadline {
+  readonly #left: Record<Limit, Countdown>;
+  #graces = MAX_GRACES;
+  #timer: Subscription | undefined;
+  #listener: Subscriber<never> | undefined;
+
+  /** Errors when a limit has passed. It takes one subscriber. */
+  readonly passed$ = new Observable<never>((subscriber) => {
+    this.#listener = subscriber;
+    this.#checkAt(this.#dueAt(), now());
+    return () => this.#timer?.unsubscribe();
+  });
+
+  constructor(
+    readonly limits: Limits,
+    private readonly errorFor: (limit: Limit) => unknown,
+  ) {
+    const { timeoutMs, capMs, waitedMs } = limits;
     const time = now();
-    this.#heardAt += time - this.#pausedAt;
-    this.#checkAt(this.#dueAt(), time);
+    this.#left = {
+      timeout: new Countdown(timeoutMs - waitedMs, time),
+      cap: new Countdown(capMs, time),
+    };
   }
 
-  stop(): void {
-    this.#stopped = true;
-    this.#timer?.unsubscribe();
+  /** Begins the silence anew. */
+  restart(): void {
+    this.#left.timeout.restart(this.limits.timeoutMs);
+  }
+
+  /** Stops one limit, or both. */
+  pause(only?: Limit): void {
+    if (only !== 'cap') this.#left.timeout.pause();
+    if (only !== 'timeout') this.#left.cap.pause();
+  }
+
+  /** Undoes one {@link Deadline.pause}. */
+  resume(only?: Limit): void {
+    const timeoutRuns = only !== 'cap' && this.#left.timeout.resume();
+    const capRuns = only !== 'timeout' && this.#left.cap.resume();
+    if (timeoutRuns || capRuns) this.#checkAt(this.#dueAt(), now());
   }
 
   #dueAt(): number {
-    const silentAt = this.#pauses > 0 ? Infinity : this.#heardAt + this.limits.timeoutMs;
-    return Math.min(silentAt, this.#capAt);
+    return Math.min(this.#left.timeout.dueAt, this.#left.cap.dueAt);
   }
 
   #checkAt(at: number, time: number): void {
     this.#timer?.unsubscribe();
     const ms = Math.max(Math.round(at - time), 0);
-    if (ms <= MAX_TIMER_MS) this.#timer = asyncScheduler.schedule(() => this.#check(at), ms);
+    if (ms <= MAX_TIMER_MS && this.#listener?.closed === false)
+      this.#timer = asyncScheduler.schedule(() => this.#check(at), ms);
   }
 
   #check(plannedAt: number): void {
@@ -75,6 +112,6 @@ export class Deadline {
     if (dueAt > time) return this.#checkAt(dueAt, time);
     const grace = this.#graces-- > 0 ? graceMs(time - plannedAt, this.limits.timeoutMs) : 0;
     if (grace > 0) this.#checkAt(time + grace, time);
-    else this.onPassed(dueAt === this.#capAt ? 'cap' : 'timeout');
+    else this.#listener?.error(this.errorFor(dueAt === this.#left.cap.dueAt ? 'cap' : 'timeout'));
   }
 }

@@ -71,7 +71,7 @@ export function fetchList<K extends ListKind>(
 
     const next = ({ items: found, nextCursor, ttlMs: pageTtlMs }: Page<K>) => {
       if (startsOver(found)) return EMPTY;
-      if (pageTtlMs) ttlMs = Math.min(ttlMs ?? Infinity, pageTtlMs);
+      if (pageTtlMs !== undefined) ttlMs = Math.min(ttlMs ?? Infinity, pageTtlMs);
       const before = items.size;
       for (const item of found) {
         const key = keyOf(item, kind);

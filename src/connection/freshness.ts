@@ -1,15 +1,5 @@
-import {
-  BehaviorSubject,
-  defer,
-  first,
-  map,
-  race,
-  Subject,
-  tap,
-  timer,
-  type MonoTypeOperatorFunction,
-  type Observable,
-} from 'rxjs';
+import { BehaviorSubject, defer, first, map, race, Subject, tap, timer } from 'rxjs';
+import type { MonoTypeOperatorFunction, Observable } from 'rxjs';
 import type { ListCapability } from '../model/session.js';
 
 /** The longest that a result waits for the list of tools. */
@@ -28,8 +18,8 @@ interface Fetch {
 export class Freshness {
   /** How many changes the server has announced, and refreshes have been asked for. */
   announced = 0;
-  /** Emits a list that is used, so that it can be fetched again if it is past its time, or `all` for a refresh. */
-  readonly wants$ = new Subject<ListCapability | 'all'>();
+  /** Emits a list that is read, so that it can be fetched again if it is past its time; `called` when a tool is called; and `all` for a refresh. */
+  readonly wants$ = new Subject<ListCapability | 'called' | 'all'>();
   /** The latest fetch that has had its answer. */
   #ended: Fetch = { covers: 0 };
   readonly #lastFetch = new BehaviorSubject(this.#ended);

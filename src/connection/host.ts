@@ -4,9 +4,18 @@ import type { SessionHost } from '../model/session.js';
 import { askHandler } from './askHandler.js';
 import type { Connection } from './connection.js';
 import type { Setup } from './setup.js';
+import type { Lease } from './lease.js';
 
-/** The connection, as the sessions of one setup see it. */
-export function sessionHost(connection: Connection, setup: Setup): SessionHost {
+/**
+ * The connection, as one session sees it.
+ *
+ * @param lease - Gives that session, once it is open.
+ */
+export function sessionHost(
+  connection: Connection,
+  setup: Setup,
+  lease?: () => Lease | undefined,
+): SessionHost {
   const { name, emit, warn } = connection;
   const { clientInfo, capabilities, sampling, elicitation, roots$ } = setup;
   return {
@@ -17,11 +26,15 @@ export function sessionHost(connection: Connection, setup: Setup): SessionHost {
       sampling:
         sampling &&
         ((params, caller) =>
-          askHandler(connection, 'sampling', caller, (...rest) => sampling(params, ...rest))),
+          askHandler(connection, lease?.(), 'sampling', caller, (...rest) =>
+            sampling(params, ...rest),
+          )),
       elicitation:
         elicitation &&
         ((params, caller) =>
-          askHandler(connection, 'elicitation', caller, (...rest) => elicitation(params, ...rest))),
+          askHandler(connection, lease?.(), 'elicitation', caller, (...rest) =>
+            elicitation(params, ...rest),
+          )),
       roots:
         roots$ &&
         (() =>

@@ -1,7 +1,12 @@
 import { defer, EMPTY, filter, Observable, Subject, Subscription, take } from 'rxjs';
-import type { InContext } from '../model/callRecord.js';
 import { Fault } from '../model/fault.js';
-import type { Connector, ListCapability, Session, SessionHost } from '../model/session.js';
+import type {
+  Connector,
+  InContext,
+  ListCapability,
+  Session,
+  SessionHost,
+} from '../model/session.js';
 import type { ConnectionInfo } from '../model/tool.js';
 import { Freshness } from './freshness.js';
 
@@ -17,6 +22,10 @@ export class Lease {
   readonly #open = new Set<number>();
   readonly #settled = new Subject<number>();
   #requests = 0;
+  /** The keys that its calls were made under, with `undefined` for a call without one. Two are enough to know. */
+  readonly #keys: (string | undefined)[] = [];
+  /** Whether any of its calls had a key. */
+  hasKeyedCalls = false;
 
   constructor(
     readonly session: Session,
@@ -24,13 +33,27 @@ export class Lease {
     private readonly life: Subscription,
   ) {}
 
+  /** The key that all its calls were made under, if there is one. */
+  get soleKey(): string | undefined {
+    return this.#keys.length === 1 ? this.#keys[0] : undefined;
+  }
+
+  noteCallUnder(key: string | undefined): void {
+    this.hasKeyedCalls ||= key !== undefined;
+    if (this.#keys.length < 2 && !this.#keys.includes(key)) this.#keys.push(key);
+  }
+
   /** Has a list fetched again in the background, if it is past its time and its changes are not announced. */
-  noteUse(list: ListCapability): void {
-    if (!this.session.announces(list)) this.freshness.wants$.next(list);
+  refreshIfStale(list: ListCapability | 'called'): void {
+    if (!this.session.announces(list === 'called' ? 'tools' : list))
+      this.freshness.wants$.next(list);
   }
 
   /** Keeps the session open until the request ends. */
-  use<T>(request: () => Observable<T>, inContext: InContext = (work) => work()): Observable<T> {
+  keepOpenFor<T>(
+    request: () => Observable<T>,
+    inContext: InContext = (work) => work(),
+  ): Observable<T> {
     return new Observable<T>((subscriber) => {
       const number = ++this.#requests;
       this.#open.add(number);

@@ -1,35 +1,19 @@
-import {
-  asyncScheduler,
-  catchError,
-  concat,
-  defer,
-  EMPTY,
-  filter,
-  identity,
-  map,
-  merge,
-  of,
-  switchMap,
-  take,
-  tap,
-  throttleTime,
-  timer,
-  Observable,
-} from 'rxjs';
+import { asyncScheduler, catchError, concat, defer, EMPTY, filter, identity, map } from 'rxjs';
+import { merge, of, switchMap, take, tap, throttleTime, timer, type Observable } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import type { ListKind } from '../model/session.js';
-import { onDemand, together } from '../rx/standing.js';
 import { now } from '../rx/time.js';
-import { coalesce } from './coalesce.js';
+import { coalesce } from '../rx/coalesce.js';
 import { capabilityOf, fetchList, isOffered, type List, type ListContext } from './fetchList.js';
 import type { Lease } from './lease.js';
+import { backoffMs } from '../rx/backoff.js';
 
 const MAX_RETRIES = 3;
 const RETRY_MS = 1000;
 /** How long a list stays good when its server names no time. */
 const DEFAULT_TTL_MS = 60_000;
-/** Asks for the first fetch, and does not complete. */
-const AT_ONCE = new Observable<string>((subscriber) => subscriber.next('all'));
+/** A list that is stale at once must not double the requests of a client that only calls. */
+const MIN_TTL_FOR_CALLS_MS = 1000;
 
 /**
  * A session's list: fetched now, after each change, on request, and when it is used past its time
@@ -45,14 +29,18 @@ export function liveList<K extends ListKind>(
   const isTools = kind === 'tools';
   const offered = isOffered(session, kind);
   const { changeGapMs } = session;
-  let goodUntil = Infinity;
+  let fetchedAt = Infinity;
+  let goodForMs = DEFAULT_TTL_MS;
 
   const fetch = () =>
     defer(() => {
-      goodUntil = now() + DEFAULT_TTL_MS;
+      [fetchedAt, goodForMs] = [now(), DEFAULT_TTL_MS];
       return offered ? fetchList(session, kind, context) : of({ items: [], ttlMs: Infinity });
     }).pipe(
-      map(({ items, ttlMs = DEFAULT_TTL_MS }) => ((goodUntil = now() + ttlMs), items)),
+      map(({ items, ttlMs = DEFAULT_TTL_MS }) => {
+        [fetchedAt, goodForMs] = [now(), ttlMs];
+        return items;
+      }),
       isTools ? freshness.covering() : identity,
     );
 
@@ -61,7 +49,7 @@ export function liveList<K extends ListKind>(
       catchError((error: unknown) => {
         context.warn(`The list of ${kind} could not be fetched. ${messageOf(error)}`);
         const refreshes$ = freshness.wants$.pipe(filter((wanted) => wanted === 'all'));
-        const again$ = merge(timer(RETRY_MS * 2 ** retries), refreshes$).pipe(
+        const again$ = merge(timer(backoffMs(retries + 1, RETRY_MS)), refreshes$).pipe(
           take(1),
           switchMap(() => tolerantly(retries + 1)),
         );
@@ -70,21 +58,22 @@ export function liveList<K extends ListKind>(
     );
 
   const announced$ = session.changes$.pipe(
-    onDemand((changes$) =>
-      changes$.pipe(
-        filter((changed) => offered && changed === capability),
-        tap(() => isTools && freshness.announced++),
-        changeGapMs
-          ? throttleTime(changeGapMs, asyncScheduler, { leading: true, trailing: true })
-          : identity,
-      ),
-    ),
+    filter((changed) => offered && changed === capability),
+    isTools ? tap(() => freshness.announced++) : identity,
+    changeGapMs
+      ? throttleTime(changeGapMs, asyncScheduler, { leading: true, trailing: true })
+      : identity,
   );
   const wanted$ = freshness.wants$.pipe(
-    filter((wanted) => wanted === 'all' || (wanted === capability && now() >= goodUntil)),
+    filter((wanted) => {
+      if (wanted === 'called')
+        return isTools && now() >= fetchedAt + Math.max(goodForMs, MIN_TTL_FOR_CALLS_MS);
+      return wanted === 'all' || (wanted === capability && now() >= fetchedAt + goodForMs);
+    }),
   );
 
-  return together(announced$, wanted$, AT_ONCE).pipe(
+  // The first fetch comes last, so that a change which it causes is heard.
+  return merge(announced$, wanted$, of('first')).pipe(
     coalesce((run) => (isTools && run === 0 ? fetch() : tolerantly(0))),
   );
 }

@@ -1,9 +1,8 @@
-import { catchError, concat, defaultIfEmpty, defer, filter, find, ignoreElements } from 'rxjs';
-import { interval, map, NEVER, of, race, repeat, type Observable } from 'rxjs';
+import { catchError, concat, defaultIfEmpty, defer, EMPTY, filter, find } from 'rxjs';
+import { ignoreElements, interval, map, merge, of, race, repeat, type Observable } from 'rxjs';
 import { hasCode, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import type { Session } from '../model/session.js';
-import { together } from '../rx/standing.js';
 import { afterSilence, MAX_TIMER_MS } from '../rx/time.js';
 import type { Lease } from './lease.js';
 
@@ -40,12 +39,16 @@ function check(lease: Lease, link: Link, livenessMs: number): Observable<unknown
  */
 export function liveness(lease: Lease, livenessMs: number): Observable<never> {
   const { liveness: link } = lease.session;
-  if (!link || livenessMs === Infinity) return NEVER;
+  if (!link || livenessMs === Infinity) return EMPTY;
   const untilInDoubt$ = defer(() => {
     let heard = link.received();
-    const wasSilent = () => heard === (heard = link.received());
+    const wasSilent = () => {
+      const before = heard;
+      heard = link.received();
+      return heard === before;
+    };
     const periods$ = interval(Math.min(livenessMs, MAX_TIMER_MS));
-    return together<number | void>(lease.pingRequests$, periods$).pipe(
+    return merge(lease.pingRequests$, periods$).pipe(
       find((period) => period === undefined || wasSilent()),
     );
   });

@@ -1,13 +1,9 @@
 import type { Root } from '@modelcontextprotocol/client';
-import {
-  BehaviorSubject,
-  distinctUntilChanged,
-  skip,
-  type Observable,
-  type Subscription,
-} from 'rxjs';
+import { BehaviorSubject, distinctUntilChanged, skip, type Observable } from 'rxjs';
+import type { Subscription } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import { sameData } from '../data/values.js';
+import { isolated } from '../rx/changeQueue.js';
 
 /** The roots that one server is given. They are empty until their source has emitted. */
 export class Roots {
@@ -40,7 +36,7 @@ export class Roots {
   }
 
   close(): void {
-    this.#source?.unsubscribe();
+    isolated(() => this.#source?.unsubscribe());
     this.#list.complete();
   }
 }

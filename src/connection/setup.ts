@@ -8,14 +8,15 @@ import type {
 import type { Observable } from 'rxjs';
 import type { Secrets } from '../model/secrets.js';
 import type { Answers, Connector } from '../model/session.js';
-import type { CallInfo, ConnectionInfo } from '../model/tool.js';
-import type { ReconnectPolicy } from './backoff.js';
+import type { ConnectionInfo } from '../model/tool.js';
+import type { ReconnectPolicy } from './reconnectPolicy.js';
+import type { QuestionOrigin } from '../model/ownCalls.js';
 
 /** Answers one kind of request from a server. */
 export type Responder<K extends 'sampling' | 'elicitation'> = (
   params: Parameters<Answers[K]>[0],
   connection: ConnectionInfo,
-  call: CallInfo | undefined,
+  origin: QuestionOrigin,
 ) => ReturnType<Answers[K]>;
 
 /** A connection's config, checked and with every default filled in. */
@@ -27,6 +28,8 @@ export interface Setup {
   readonly secrets: Secrets;
   /** Whether its tokens are in a storage, where another process may put new ones. */
   readonly sharesTokens: boolean;
+  /** Whether connecting starts a program, which may take long. */
+  readonly startsProgram: boolean;
   readonly validateOutput: boolean | 'warn';
   readonly idleMs: number;
   readonly requestTimeoutMs: number;

@@ -1,19 +1,25 @@
-import { connect, identity, map, merge, switchMap, take, takeWhile } from 'rxjs';
+import { connect, filter, identity, map, merge, repeat, switchMap, take, takeWhile } from 'rxjs';
 import type { MonoTypeOperatorFunction } from 'rxjs';
 import type { Activity } from './activity.js';
-import type { Step } from './snapshot.js';
+import type { Transition } from './snapshot.js';
 
-const isLast = (step: Step) => step.type === 'sleep' || (step.type === 'down' && step.final);
+const isLast = (transition: Transition) =>
+  transition.type === 'sleep' || (transition.type === 'down' && transition.final);
 
-/** Ends a connection's steps with `sleep` after `idleMs` without activity. The first attempt to connect is let finish. */
-export function sleepWhenQuiet(activity: Activity, idleMs: number): MonoTypeOperatorFunction<Step> {
+/** Ends a connection's transitions with `sleep` after `idleMs` without activity. The first attempt to connect is let finish. */
+export function sleepWhenQuiet(
+  activity: Activity,
+  idleMs: number,
+  maySleep: () => boolean,
+): MonoTypeOperatorFunction<Transition> {
   if (idleMs === Infinity) return identity;
-  return connect((steps$) => {
-    const sleep$ = steps$.pipe(
+  return connect((transitions$) => {
+    const sleep$ = transitions$.pipe(
       take(1),
-      switchMap(() => activity.quietFor(idleMs)),
-      map((): Step => ({ type: 'sleep' })),
+      switchMap(() => activity.quietFor(idleMs).pipe(take(1), repeat())),
+      filter(maySleep),
+      map((): Transition => ({ type: 'sleep' })),
     );
-    return merge(steps$, sleep$).pipe(takeWhile((step) => !isLast(step), true));
+    return merge(transitions$, sleep$).pipe(takeWhile((transition) => !isLast(transition), true));
   });
 }

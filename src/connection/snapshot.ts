@@ -9,10 +9,15 @@ import type { Lease } from './lease.js';
 const MAX_WARNINGS = 20;
 
 /** Something that happens to a connection. */
-export type Step =
+export type Transition =
   | { readonly type: 'start' | 'sleep' | 'forget' }
   | { readonly type: 'up'; readonly lease: Lease; readonly tools: readonly Tool[] }
-  | { readonly type: 'restore'; readonly info: ConnectionInfo; readonly tools: readonly Tool[] }
+  | {
+      readonly type: 'restore';
+      readonly info: ConnectionInfo;
+      readonly tools: readonly Tool[];
+      readonly signInId: string | undefined;
+    }
   | {
       readonly type: 'down';
       readonly error: McpClientError;
@@ -29,7 +34,13 @@ export interface Snapshot {
   readonly attempt: number;
   /** How often it has begun to connect. */
   readonly starts: number;
+  /** How often an attempt has failed, or a session has been lost. */
+  readonly failures: number;
+  /** How many different lists of tools it has had. */
+  readonly listings: number;
   readonly tools: readonly Tool[];
+  /** The sign-in of `oauth()` that `tools` were listed for. */
+  readonly signInId?: string;
   /** Whether `tools` is what the server has said, in a session or in the cache. */
   readonly isListed: boolean;
   readonly warnings: readonly string[];
@@ -56,30 +67,44 @@ const NO_SESSION = {
 export const IDLE: Snapshot = {
   state: 'idle',
   starts: 0,
+  failures: 0,
+  listings: 0,
   warnings: Object.freeze([]),
   ...UNLISTED,
   ...NO_SESSION,
 };
 
+function listing(before: Snapshot, tools: readonly Tool[]) {
+  const isNew = before.listings === 0 || tools !== before.tools;
+  return { tools, isListed: true, listings: before.listings + Number(isNew) };
+}
+
 /** The state machine of a connection. */
-export function advance(before: Snapshot, step: Step): Snapshot {
+export function advance(before: Snapshot, transition: Transition): Snapshot {
   const { state, tools, warnings } = before;
   const trying = state === 'ready' || state === 'reconnecting' ? 'reconnecting' : 'connecting';
-  switch (step.type) {
+  switch (transition.type) {
     case 'start':
       return { ...before, ...NO_SESSION, state: trying, starts: before.starts + 1 };
     case 'up': {
-      const { lease } = step;
-      const listed = { tools: reuse('tools', tools, step.tools), isListed: true, info: lease.info };
+      const { lease } = transition;
+      const listed = listing(before, reuse('tools', tools, transition.tools));
+      const {
+        info,
+        session: { signInId },
+      } = lease;
       const session = lease === before.lease ? {} : { ...NO_SESSION, lease };
-      return { ...before, ...session, ...listed, state: 'ready' };
+      return { ...before, ...session, ...listed, info, signInId, state: 'ready' };
     }
-    case 'restore':
-      return { ...before, tools: step.tools, isListed: true, info: step.info };
+    case 'restore': {
+      const { info, signInId } = transition;
+      return { ...before, ...listing(before, transition.tools), info, signInId };
+    }
     case 'down': {
-      const { attempt, error, final } = step;
+      const { attempt, error, final } = transition;
       const { authorizationUrl } = Fault.traitsOf(error);
-      const down = { ...before, ...NO_SESSION, attempt, error, authorizationUrl };
+      const failures = before.failures + 1;
+      const down = { ...before, ...NO_SESSION, failures, attempt, error, authorizationUrl };
       return final
         ? { ...down, ...UNLISTED, state: 'failed', unreachable: true }
         : { ...down, state: trying, unreachable: state !== 'ready' };
@@ -95,12 +120,18 @@ export function advance(before: Snapshot, step: Step): Snapshot {
     case 'forget':
       return { ...before, ...UNLISTED };
     case 'warn':
-      if (warnings.includes(step.message)) return before;
-      return { ...before, warnings: [...warnings, step.message].slice(-MAX_WARNINGS) };
+      if (warnings.includes(transition.message)) return before;
+      return { ...before, warnings: [...warnings, transition.message].slice(-MAX_WARNINGS) };
     case 'sign-in':
-      return { ...before, authorizationUrl: step.authorizationUrl };
+      return { ...before, authorizationUrl: transition.authorizationUrl };
     case 'close':
-      return { ...before, ...NO_SESSION, state: 'closed', error: step.error, unreachable: true };
+      return {
+        ...before,
+        ...NO_SESSION,
+        state: 'closed',
+        error: transition.error,
+        unreachable: true,
+      };
   }
 }
 

@@ -2,9 +2,10 @@ import { catchError, defer, of, repeat, takeWhile, tap, timer, type Observable }
 import { McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import { now } from '../rx/time.js';
-import { backoffMs, STABLE_MS, type ReconnectPolicy } from './backoff.js';
+import { backoffMs } from '../rx/backoff.js';
+import { reconnectDelayMs, STABLE_MS, type ReconnectPolicy } from './reconnectPolicy.js';
 import type { Lease } from './lease.js';
-import type { Step } from './snapshot.js';
+import type { Transition } from './snapshot.js';
 
 /** The least time from one session to the next. It doubles for a server that keeps forgetting them unused. */
 const MIN_SESSION_MS = 100;
@@ -15,9 +16,9 @@ const MIN_SESSION_MS = 100;
  */
 export function supervise(
   name: string,
-  attempt$: Observable<Step>,
+  attempt$: Observable<Transition>,
   policy: ReconnectPolicy,
-): Observable<Step> {
+): Observable<Transition> {
   return defer(() => {
     let failures = 0;
     let upSince: number | undefined;
@@ -25,17 +26,17 @@ export function supervise(
     let renewals = 0;
     let lease: Lease | undefined;
 
-    const toStep = (cause: unknown): Step => {
+    const toTransition = (cause: unknown): Transition => {
       const upMs = upSince === undefined ? undefined : now() - upSince;
       const { expired, permanent = false } = Fault.traitsOf(cause);
       upSince = undefined;
       if (upMs !== undefined && upMs >= STABLE_MS) failures = 0;
       if (upMs !== undefined && expired) {
         if (upMs >= STABLE_MS || lease?.hasServed) renewals = 0;
-        waitMs = Math.max(0, Math.min(MIN_SESSION_MS * 2 ** renewals++, STABLE_MS) - upMs);
+        waitMs = Math.max(0, backoffMs(++renewals, MIN_SESSION_MS, STABLE_MS) - upMs);
         return { type: 'start' };
       }
-      waitMs = backoffMs(policy, ++failures);
+      waitMs = reconnectDelayMs(policy, ++failures);
       const error =
         cause instanceof McpClientError
           ? cause
@@ -49,13 +50,13 @@ export function supervise(
     };
 
     return attempt$.pipe(
-      tap((step) => {
+      tap((transition) => {
         upSince ??= now();
-        if (step.type === 'up') ({ lease } = step);
+        if (transition.type === 'up') ({ lease } = transition);
       }),
-      catchError((cause: unknown) => of(toStep(cause))),
+      catchError((cause: unknown) => of(toTransition(cause))),
       repeat({ delay: () => timer(waitMs) }),
-      takeWhile((step) => step.type !== 'down' || !step.final, true),
+      takeWhile((transition) => transition.type !== 'down' || !transition.final, true),
     );
   });
 }

@@ -1,6 +1,7 @@
 import { catchError, concatMap, EMPTY, expand, map, of, reduce, throwError } from 'rxjs';
 import type { Observable } from 'rxjs';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import { McpClientError, type ConnectionInfo, type RequestOptions, type Skill } from '../index.js';
 import { Fault } from '../model/fault.js';
 import { RPC } from '../model/rpcCodes.js';

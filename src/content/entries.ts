@@ -1,7 +1,7 @@
 import { map, of, switchMap, type Observable } from 'rxjs';
 import { digest } from '../data/digest.js';
 import { memoize } from '../data/memoize.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { McpClientError, type ConnectionInfo, type McpConnection } from '../index.js';
 import type { Server } from './servers.js';
 import type { ContentEntry } from './types.js';

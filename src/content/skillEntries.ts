@@ -1,7 +1,7 @@
 import { catchError, concatMap, defaultIfEmpty, EMPTY, from, map, of, take } from 'rxjs';
 import { throwError, type Observable } from 'rxjs';
 import { memoize } from '../data/memoize.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { McpClientError, type ConnectionInfo, type RequestOptions, type Skill } from '../index.js';
 import { EXTENSIONS } from '../model/extensions.js';
 import { Fault } from '../model/fault.js';

@@ -1,7 +1,7 @@
 import type { ReadResourceResult } from '@modelcontextprotocol/client';
 import { concatMap, defer, map, type Observable } from 'rxjs';
 import { memoize } from '../data/memoize.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { McpClientError, type ConnectionInfo, type McpAsyncClient } from '../index.js';
 import type { RequestOptions, Skill } from '../index.js';
 import { warningSink } from '../model/warnings.js';

@@ -4,7 +4,8 @@ import type {
   ReadResourceResult,
 } from '@modelcontextprotocol/client';
 import { forkJoin, map } from 'rxjs';
-import { defined, excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { defined } from '../data/values.js';
 import { localTool, type McpTool } from '../index.js';
 import { present } from './servers.js';
 import type { OpenedSkill, OpenSkill } from './skills.js';

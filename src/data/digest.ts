@@ -1,4 +1,4 @@
-import { unescapeBytes } from './values.js';
+import { unescapeBytes } from './text.js';
 
 /**
  * Eight hex digits for a name: 32-bit FNV-1a of its UTF-8. Web Crypto's digests are promises, and this

@@ -24,20 +24,20 @@ export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) =
  * Most catalogs never change, and a table of 10,000 results costs more than they do. So the first
  * list is entered in the table only when a second comes.
  */
-export function memoizeItems<K extends object, V>(
-  compute: (item: K) => V,
-): (items: readonly K[]) => readonly V[] {
+export function memoizeItems<K extends object, V, Extra = void>(
+  compute: (item: K, extra: Extra) => V,
+): (items: readonly K[], extra: Extra) => readonly V[] {
   let first: { readonly items: readonly K[]; readonly results: readonly V[] } | undefined;
   let table: WeakMap<K, V | undefined> | undefined;
-  return (items) => {
+  return (items, extra) => {
     if (!table && !first?.items.length) {
-      first = { items: [...items], results: items.map((item) => compute(item)) };
+      first = { items: [...items], results: items.map((item) => compute(item, extra)) };
       return first.results;
     }
     const known = (table ??= new WeakMap(first?.items.map((item, i) => [item, first?.results[i]])));
     first = undefined;
     return items.map((item) => {
-      const result = known.get(item) ?? compute(item);
+      const result = known.get(item) ?? compute(item, extra);
       known.set(item, result);
       return result;
     });

@@ -2,7 +2,8 @@ import { catchError, concat, concatAll, defer, EMPTY, map, repeat, switchMap } f
 import { tap, throwError, timer, type Observable } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
 import { fetchList, isOffered } from '../connection/fetchList.js';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import { messageOf } from '../model/errors.js';
 import { EXTENSIONS, type EventRequest } from '../model/extensions.js';
 import type { EventType, ServerEvent, WatchEventsOptions } from '../model/extensions.js';

@@ -1,7 +1,8 @@
 import { from, take, throwIfEmpty, type Subscription } from 'rxjs';
 import { fromAnswer, isPending } from '../rx/answer.js';
 import { McpClientError, messageOf } from '../model/errors.js';
-import type { CallInfo, ConnectionInfo } from '../model/tool.js';
+import { ASK_CALLER, type QuestionOrigin } from '../model/ownCalls.js';
+import type { ConnectionInfo } from '../model/tool.js';
 import {
   Handler,
   type HandlerFunction,
@@ -57,8 +58,14 @@ export class HandlerSet {
     }
     return (
       run &&
-      ((params: Payload<K>, info: ConnectionInfo, call: CallInfo | undefined) =>
-        fromAnswer(({ signal }) => run(params, info, call ? { signal, call } : { signal })).pipe(
+      ((params: Payload<K>, info: ConnectionInfo, { call, askCaller }: QuestionOrigin) =>
+        fromAnswer(({ signal }) =>
+          run(params, info, {
+            signal,
+            ...(call && { call }),
+            ...(askCaller && { [ASK_CALLER]: askCaller }),
+          }),
+        ).pipe(
           take(1),
           throwIfEmpty(() => new Error('it completed without an answer')),
         ))

@@ -15,7 +15,12 @@ export type McpErrorCode =
   | 'denied'
   | 'tool-error'
   | 'overloaded'
-  | 'model';
+  | 'model'
+  | 'unknown-call'
+  | 'storage';
+
+/** Whether the tool of a call that failed has run. After `maybe`, only the server knows. */
+export type Ran = 'no' | 'maybe' | 'yes';
 
 /** Every error of rxmcp. Its message holds no header, env or query value. */
 export class McpClientError extends Error {
@@ -23,15 +28,18 @@ export class McpClientError extends Error {
   readonly code: McpErrorCode;
   /** The connection concerned, if there is one. */
   readonly connection: string | undefined;
+  /** For the failure of a tool call, whether its tool has run. */
+  declare readonly ran?: Ran;
 
   constructor(
     code: McpErrorCode,
     message: string,
-    options: { readonly connection?: string; readonly cause?: unknown } = {},
+    options: { readonly connection?: string; readonly cause?: unknown; readonly ran?: Ran } = {},
   ) {
     super(message, options);
     this.code = code;
     this.connection = options.connection;
+    if (options.ran) this.ran = options.ran;
   }
 }
 

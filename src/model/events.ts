@@ -1,5 +1,5 @@
 import type { LoggingLevel, Tool } from '@modelcontextprotocol/client';
-import type { McpErrorCode } from './errors.js';
+import type { McpErrorCode, Ran } from './errors.js';
 import type { CallProgress, ToolContext } from './tool.js';
 
 /** Where a connection stands. Only a server that was ready is `reconnecting`; one that is unstarted or asleep is `idle`. */
@@ -21,6 +21,12 @@ export interface ConnectionStatus {
 
 /** Each connection's status by name, in config order. */
 export type ClientStatus = Readonly<Record<string, ConnectionStatus>>;
+
+/**
+ * How a call has ended. `tool-error` is a result with `isError`, and `cancelled` an unsubscribe or an
+ * abort. `paused` is a durable call that has left this process, to go on later.
+ */
+export type CallOutcome = 'result' | 'tool-error' | 'error' | 'cancelled' | 'paused';
 
 // Events are type aliases, since an interface is no Redux `UnknownAction`.
 
@@ -53,7 +59,7 @@ export type McpEvent =
   | { readonly type: 'status'; readonly connection: string; readonly status: ConnectionStatus }
   | { readonly type: 'connection-removed'; readonly connection: string }
   | {
-      /** This connection's share of the client's `tools$` changed. */
+      /** This connection's part of the client's `tools$` changed. */
       readonly type: 'tools';
       readonly connection: string;
       readonly tools: readonly { readonly name: string; readonly definition: Tool }[];
@@ -69,8 +75,7 @@ export type McpEvent =
       readonly connection: string;
       readonly callId: number;
       readonly tool: string;
-      /** `tool-error` is a result with `isError`; `cancelled` is an unsubscribe or an abort. */
-      readonly outcome: 'result' | 'tool-error' | 'error' | 'cancelled';
+      readonly outcome: CallOutcome;
       /** Set for the outcome `error`, when the error is a {@link McpClientError}. */
       readonly code?: McpErrorCode;
     }
@@ -79,18 +84,25 @@ export type McpEvent =
 
 /** One call that has ended, for an audit log. Unlike an event, it holds the caller's data. */
 export interface EndedCall {
+  /** The id in the call's events. */
+  readonly callId: number;
+  /** The model's id for the call, if it was made for one. */
+  readonly toolCallId?: string;
   /** The tool's name in the catalog that the call came through. */
   readonly tool: string;
   /** Absent if no tool had that name. */
   readonly connection?: string;
   /** As the caller gave them. */
   readonly args: object;
-  /** The caller's context, less its `exchange`. */
+  /** The context after the call's interceptors, less its `exchange`. */
   readonly context: ToolContext | undefined;
-  /** As in the `call-end` event. */
-  readonly outcome: 'result' | 'tool-error' | 'error' | 'cancelled';
+  readonly outcome: CallOutcome;
   /** Set for the outcome `error`, when the error is a {@link McpClientError}. */
   readonly code?: McpErrorCode;
+  /** The error's message, if the call has failed with one. */
+  readonly message?: string;
+  /** Whether the tool has run. Set for each outcome but `result`. */
+  readonly ran?: Ran;
   /** In milliseconds since 1970. */
   readonly startedAt: number;
   readonly durationMs: number;

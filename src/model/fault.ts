@@ -8,6 +8,12 @@ export interface FaultTraits {
   readonly notRun?: boolean;
   /** Limits that to once for this reason. The tools are listed again first for `headers`. */
   readonly once?: 'session' | 'headers' | 'visit';
+  /** The server has answered the request, but its answer cannot be used. */
+  readonly answered?: boolean;
+  /** The server has ended the call's task without a result. */
+  readonly taskEnded?: boolean;
+  /** The state of an input round is too old, or is not this server's. */
+  readonly staleState?: boolean;
   /** The server is well, but has forgotten the session. */
   readonly expired?: boolean;
   /** Another server seems to have taken this one's place, so its era is no longer known. */
@@ -46,6 +52,11 @@ export class Fault extends McpClientError {
   with(traits: FaultTraits, code = this.code, note = ''): Fault {
     const details = { ...this.#traits, cause: this.cause, ...traits };
     return new Fault(this.connection ?? '', code, this.#text + note, details);
+  }
+
+  /** The same failure as another object. */
+  copy(): Fault {
+    return Object.assign(this.with({}), { message: this.message, stack: this.stack });
   }
 
   /** The traits of any error; none unless it is a fault. */

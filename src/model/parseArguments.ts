@@ -1,4 +1,4 @@
-import { tryJson } from '../data/tryJson.js';
+import { tryJson } from '../data/json.js';
 import { isRecord } from '../data/values.js';
 
 /**

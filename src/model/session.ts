@@ -17,12 +17,12 @@ import type {
   Tool,
 } from '@modelcontextprotocol/client';
 import type { MonoTypeOperatorFunction, Observable, Subscription } from 'rxjs';
-import type { InContext } from './callRecord.js';
 import type { LogEvent } from './events.js';
 import type { EventBatch, EventRequest, EventType, Skill } from './extensions.js';
 import type { Fault } from './fault.js';
 import type { BeginRequest, SignInPage } from './signIn.js';
-import type { CallEvent, ToolContext } from './tool.js';
+import type { InputRound, TaskHandle } from './stage.js';
+import type { CallEvent, CallProgress, ToolContext } from './tool.js';
 
 /** The lists that a server keeps, by the key under which it sends them. */
 export interface ListItems {
@@ -55,6 +55,9 @@ export interface RequestResults {
   'completion/complete': CompleteResult;
 }
 
+/** Runs work in an async context that was captured earlier. */
+export type InContext = <T>(work: () => T) => T;
+
 /** The request of the connection's that a message is sent for. */
 export interface Caller {
   /** For the connection's `headers` function. */
@@ -63,23 +66,31 @@ export interface Caller {
   readonly inContext: InContext;
   /** Ends with the request. Its credentials are masked until then. */
   readonly life: Subscription;
-  /** What the request is waiting to get past. It is the request's error if the deadline passes. */
-  obstacle?: Fault;
-  /** Stops the request's deadline for as long as the source is subscribed. */
-  pauseDuring<T>(): MonoTypeOperatorFunction<T>;
+  /** Stops the request's timeout, but not its `maxCallMs`, for as long as the source is subscribed. */
+  expectSilence<T>(): MonoTypeOperatorFunction<T>;
+  /** Makes this the request's error if its deadline passes while the source is subscribed. */
+  onTimeoutFailWith<T>(error: Fault): MonoTypeOperatorFunction<T>;
 }
 
-/** A tool call as it goes on the wire. */
-export interface WireCall {
-  readonly tool: Tool;
+/** One `tools/call` request. */
+export interface ToolRequest {
+  readonly definition: Tool;
   readonly args: object;
   readonly meta: Readonly<Record<string, unknown>> & { readonly progressToken: string | number };
   readonly caller: Caller;
-  /** Throws if the call may no longer be sent. A link that has had to wait asks again before it writes. */
+  /** Given for a later round: the one that this request answers. */
+  readonly round?: InputRound;
+  /** Throws if the request may no longer be sent. A link that has had to wait asks again before it writes. */
   readonly confirm: () => void;
   /** Whether the user has already been sent to a URL for this call. */
   readonly hasVisited: boolean;
 }
+
+/** A call's result, as a session gives it. */
+export type ResultEvent = Extract<CallEvent, { type: 'result' }>;
+
+/** How a server answers a {@link ToolRequest}. */
+export type ToolReply = ResultEvent | InputRound | TaskHandle;
 
 /**
  * One handshake with one server, in either protocol era. Below this seam are promises and the wire;
@@ -109,7 +120,14 @@ export interface Session {
   /** Whether a change of these lists would be heard of. */
   announces(capability: ListCapability): boolean;
   page<K extends ListKind>(kind: K, cursor: string | undefined): Observable<Page<K>>;
-  call(call: WireCall): Observable<CallEvent>;
+  /** Sends one request. Emits its progress, and then its reply. */
+  call(request: ToolRequest): Observable<CallProgress | ToolReply>;
+  /** Puts the questions of a round to the handlers, and emits the round with their answers. */
+  answer(round: InputRound, caller: Caller): Observable<InputRound>;
+  /** Emits a task's progress, and then its result. Unsubscribing leaves the task running. */
+  followTask(task: TaskHandle, request: ToolRequest): Observable<CallEvent>;
+  /** Asks the server to stop a task. The session does not end before it has had a moment for that. */
+  cancelTask(task: TaskHandle, caller: Caller): void;
   /** Sends any other request. The results of {@link RequestResults} are checked. */
   request(
     method: string,

@@ -24,11 +24,13 @@ export interface McpTool {
   readonly definition: Tool;
   readonly connection: ConnectionInfo;
   /** A cold call: each subscription is one request, and unsubscribing cancels it. */
-  readonly invoke: (args?: object, options?: CallOptions) => Observable<CallEvent>;
+  readonly invoke: (args?: object, options?: InvokeOptions) => Observable<CallEvent>;
 }
 
 /** Whether a tool's server marks it as safe to run twice. */
-export function isRepeatable({ definition: { annotations } }: McpTool): boolean {
+export function isRepeatable({
+  definition: { annotations },
+}: Pick<McpTool, 'definition'>): boolean {
   return annotations?.readOnlyHint === true || annotations?.idempotentHint === true;
 }
 
@@ -65,9 +67,17 @@ export interface RequestOptions {
 
 /** Settings for one tool call. */
 export interface CallOptions extends RequestOptions {
-  /** The output of the converters that have run so far. `convertContext` sets it; callers set `context`. */
+  /** Replaces the connection's `maxCallMs`. */
+  readonly maxCallMs?: number;
+  /** A model's id for the call. It shows in `calls$`, and in the `call` that handlers get. */
+  readonly toolCallId?: string;
+}
+
+/** A call's options as an operator gets them. It must pass them on, all of them. */
+export interface InvokeOptions extends CallOptions {
+  /** The output of the converters that have run so far. `convertContext` sets it from `context`. */
   readonly meta?: Readonly<Record<string, unknown>>;
-  /** The client's record of the call. The client sets it; an operator passes it on with the other options. */
+  /** The call itself. A connection refuses a call that has lost it. */
   readonly call?: CallInfo;
 }
 
@@ -75,9 +85,11 @@ export interface CallOptions extends RequestOptions {
 export interface CallInfo {
   /** The id in the call's events. */
   readonly callId: number;
+  /** The model's id for the call, if it was made for one. */
+  readonly toolCallId?: string;
   /** The tool's public name. */
   readonly tool: string;
-  /** The caller's context as it is, `exchange` included. */
+  /** The context as the call's interceptors have left it, `exchange` included. */
   readonly context: ToolContext | undefined;
 }
 
@@ -85,9 +97,26 @@ export interface CallInfo {
 export interface ToolCall {
   readonly tool: McpTool;
   readonly args: object;
-  readonly options: CallOptions;
-  /** The id in the call's events. Absent outside a client. It need not be passed on: the client restores it. */
+  readonly options: InvokeOptions;
+  /** The id in the call's events. Absent where an operator is used outside a client. */
   readonly callId?: number;
+}
+
+/** One tool of one server, whatever its public name is. */
+export interface ToolIdentity {
+  readonly connection: string;
+  /** The name in the tool's definition. */
+  readonly tool: string;
+}
+
+/** Which server's tool this is. */
+export function identityOf({ connection, definition }: Omit<McpTool, 'invoke'>): ToolIdentity {
+  return { connection: connection.name, tool: definition.name };
+}
+
+/** Whether a tool is this one. */
+export function hasIdentity({ connection, definition }: McpTool, identity: ToolIdentity): boolean {
+  return connection.name === identity.connection && definition.name === identity.tool;
 }
 
 /** Says whether a tool is listed. It sees the server's own tool name. */

@@ -1,52 +1,34 @@
-import { Observable, type MonoTypeOperatorFunction } from 'rxjs';
-import type { ConnectionInfo } from './tool.js';
+import { Observable } from 'rxjs';
+import { addIfNew } from '../data/values.js';
+import { serverBehind, type Warn } from './serverBehind.js';
+import type { McpTool } from './tool.js';
 
-/** Takes a warning. */
-export type Warn = (message: string) => void;
+// Operators see only a stream of tools. So a server's tool carries the way to its connection's
+// warnings, and for any other tool the stream carries the way to the client's.
 
-// Operators see only tools, so the way to the client's `events$` leads through a tool's connection.
-const sinks = new WeakMap<ConnectionInfo, Warn>();
-/** For a tool that no server gave: the client whose list is passing its operators at this moment. */
-let listing: Warn | undefined;
+const WARN = Symbol('warn');
 
-/** Sends the warnings about this connection's tools to `sink`. */
-export function routeWarnings(connection: ConnectionInfo, sink: Warn): void {
-  sinks.set(connection, sink);
+type Warning<T> = Observable<T> & { readonly [WARN]?: Warn };
+
+/** The same stream. The operator that is applied to it sends its warnings about local tools to `warn`. */
+export function warningTo<T>(warn: Warn | undefined, source$: Observable<T>): Observable<T> {
+  if (!warn) return source$;
+  return Object.assign(new Observable<T>((subscriber) => source$.subscribe(subscriber)), {
+    [WARN]: warn,
+  });
 }
 
-/** Whether a server gave the tools of this connection, rather than an operator. */
-export function isServer(connection: ConnectionInfo): boolean {
-  return sinks.has(connection);
+/** Where the warnings about a stream's local tools go. Outside a client, nowhere. */
+export function warnerOf<T>(source$: Observable<T>): Warn | undefined {
+  return (source$ as Warning<T>)[WARN];
 }
 
-/** Where the warnings about a tool of this connection go. Outside a client, nowhere. */
-export function warningSink(connection: ConnectionInfo): Warn | undefined {
-  return sinks.get(connection) ?? listing;
-}
-
-/** Makes the function that keeps a sink from getting one warning about one tool twice. */
-export function oncePerTool(): (tool: object, sink: Warn | undefined) => Warn {
-  let given: WeakMap<object, Set<string>> | undefined;
-  return (tool, sink) => (message) => {
+/** Makes the function that gives each tool its `warn`, which passes no text on twice. */
+export function toolWarnings(): (tool: McpTool, fallback: Warn | undefined) => Warn {
+  let given: WeakMap<McpTool, Set<string>> | undefined;
+  return (tool, fallback) => (message) => {
     const messages = (given ??= new WeakMap()).get(tool) ?? new Set();
     given.set(tool, messages);
-    if (messages.size < messages.add(message).size) sink?.(message);
+    if (addIfNew(messages, message)) (serverBehind(tool.connection)?.warn ?? fallback)?.(message);
   };
-}
-
-/** Has the operators that follow send their warnings about local tools to `sink`. */
-export function warnTo<T>(sink: Warn): MonoTypeOperatorFunction<T> {
-  return (source) =>
-    new Observable((subscriber) =>
-      source.subscribe({
-        next: (value) => {
-          const before = listing;
-          listing = sink;
-          subscriber.next(value);
-          listing = before;
-        },
-        error: (error: unknown) => subscriber.error(error),
-        complete: () => subscriber.complete(),
-      }),
-    );
 }

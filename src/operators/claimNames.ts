@@ -1,6 +1,6 @@
 import { McpClientError } from '../model/errors.js';
 import type { McpTool, ToolOperator } from '../model/tool.js';
-import { byName } from '../data/values.js';
+import { byName } from '../data/byName.js';
 import { mapEachList } from './mapEachList.js';
 
 interface Owner {
@@ -74,12 +74,12 @@ export function claimNames(lasting: boolean): ToolOperator {
     previous = tools.filter((_, index) => !rivals[index]);
     if (refused === -1) return undefined;
     // By position, since a list may hold one tool twice.
-    let index = 0;
-    return (tool, { warn }) => {
-      const problem = clashes[index++ % tools.length];
-      if (!problem) return tool;
-      warn(`${problem} The second is left out.`);
-      return undefined;
-    };
+    return (index) =>
+      (tool, { warn }) => {
+        const problem = clashes[index];
+        if (!problem) return tool;
+        warn(`${problem} The second is left out.`);
+        return undefined;
+      };
   });
 }

@@ -6,7 +6,7 @@ import { describeErrors, describeIssue } from '../data/decoding.js';
 import { McpClientError } from '../model/errors.js';
 import { resultText } from '../model/resultText.js';
 import type { CallEvent, CallProgress } from '../model/tool.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 
 /** An io-ts codec, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type ResultCodec<T> =

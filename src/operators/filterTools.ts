@@ -16,7 +16,7 @@ import { mapEachList } from './mapEachList.js';
  * ```
  */
 export function filterTools(filter: ToolFilter): ToolOperator {
-  return mapEachList(() => (tool, { warn }) => {
+  return mapEachList(() => () => (tool, { warn }) => {
     try {
       const verdict: unknown = filter(tool.connection, tool.definition);
       if (!isPending(verdict)) return verdict ? tool : undefined;

@@ -1,7 +1,7 @@
 import { concatAll, defer, from, isObservable, type Observable } from 'rxjs';
 import { abortOn } from '../rx/abortOn.js';
-import { CallRecord } from '../model/callRecord.js';
-import type { CallEvent, CallOptions, McpTool, ToolCall, ToolOperator } from '../model/tool.js';
+import { Call } from '../call/call.js';
+import type { CallEvent, InvokeOptions, McpTool, ToolCall, ToolOperator } from '../model/tool.js';
 import { mapTools } from './mapTools.js';
 
 /** Stands between a caller and a tool. `next` passes the call on, as it is or changed. */
@@ -14,20 +14,21 @@ function intercept(
   interceptor: CallInterceptor,
   tool: McpTool,
   args: object,
-  options: CallOptions,
+  options: InvokeOptions,
 ): Observable<CallEvent> {
-  const record = CallRecord.of(options);
-  const call = record ? { tool, args, options, callId: record.callId } : { tool, args, options };
-  const next = (passed: ToolCall = call) =>
+  const call = Call.of(options);
+  const seen = call ? { tool, args, options, callId: call.callId } : { tool, args, options };
+  const next = (passed: ToolCall = seen) =>
     defer(() => {
       // An interceptor that builds new options must not undo the converters that have already run.
       const onward = options.meta ? { meta: options.meta, ...passed.options } : passed.options;
-      if (!record) return passed.tool.invoke(passed.args, onward);
-      record.confirm(true);
-      return record.invoke(passed.tool, passed.args, onward);
+      // An operator also works on tools that no client has, and then there is no call.
+      if (!call) return passed.tool.invoke(passed.args, onward);
+      call.recheck(true);
+      return call.passTo(passed.tool, passed.args, onward);
     });
-  record?.hold(true);
-  const answer = interceptor(call, next);
+  call?.hold(true);
+  const answer = interceptor(seen, next);
   const events$ = isObservable(answer) ? answer : from(answer).pipe(concatAll());
   return events$.pipe(abortOn(options.signal, tool.connection.name));
 }

@@ -9,6 +9,9 @@ import { MAX_TIMER_MS } from '../rx/time.js';
 import type { CallEvent, CallProgress, ConnectionInfo } from '../model/tool.js';
 import type { McpTool, ToolContext } from '../model/tool.js';
 import { isRecord } from '../data/values.js';
+import { Call } from '../call/call.js';
+import { runLocally } from '../call/runLocally.js';
+import { parseExact, stringifyExact } from '../data/json.js';
 
 /** What a {@link localTool} gets besides its arguments. */
 export interface LocalCall extends Cancellation {
@@ -58,8 +61,8 @@ function toResult(value: unknown): CallToolResult {
   if (value === undefined) return { content: [] };
   if (typeof value === 'string') return { content: [{ type: 'text', text: value }] };
   if (isCallToolResult(value)) return value;
-  const text = JSON.stringify(value);
-  const json: unknown = JSON.parse(text);
+  const text = stringifyExact(value);
+  const json = parseExact(text);
   return { ...toResult(text), ...(isRecord(json) && { structuredContent: json }) };
 }
 
@@ -118,8 +121,9 @@ export function localTool<Args = Record<string, unknown>>({
     name,
     definition: { ...described, inputSchema },
     connection: LOCAL,
-    invoke: (args, { context, signal, timeoutMs = Infinity } = {}) =>
+    invoke: (args, { context, signal, timeoutMs = Infinity, call } = {}) =>
       events(args ?? {}, context).pipe(
+        runLocally(Call.of({ call }), { connection: LOCAL.name, tool: name }),
         timeoutMs <= MAX_TIMER_MS ? deadline(timeoutMs) : identity,
         abortOn(signal, LOCAL.name),
       ),

@@ -1,9 +1,10 @@
+import { distinctUntilChanged, map } from 'rxjs';
 import { messageOf } from '../model/errors.js';
-import { memoize, memoizeItems } from '../data/memoize.js';
-import { mapDistinct } from '../rx/standing.js';
+import { memoizeItems } from '../data/memoize.js';
 import type { McpTool, ToolOperator } from '../model/tool.js';
 import { sameItems } from '../data/values.js';
-import { oncePerTool, warningSink, type Warn } from '../model/warnings.js';
+import type { Warn } from '../model/serverBehind.js';
+import { toolWarnings, warnerOf, warningTo } from '../model/warnings.js';
 
 type Tools = readonly McpTool[];
 
@@ -16,7 +17,8 @@ export type ToolMapper = (
   },
 ) => McpTool | undefined;
 
-function apply(mapper: ToolMapper, tool: McpTool, warn: Warn): McpTool | undefined {
+/** What a mapper makes of a tool. If it fails, the tool is left out with a warning. */
+export function replacementOf(mapper: ToolMapper, tool: McpTool, warn: Warn): McpTool | undefined {
   try {
     const mapped: Partial<McpTool> | undefined = mapper(tool, { warn });
     if (mapped === undefined) return undefined;
@@ -30,18 +32,18 @@ function apply(mapper: ToolMapper, tool: McpTool, warn: Warn): McpTool | undefin
   }
 }
 
-/** Makes the function that takes each list through a mapper. */
-export function listMapper(mapper: ToolMapper): (tools: Tools) => Tools {
-  const once = oncePerTool();
-  const mapAll = memoizeItems((tool: McpTool) =>
-    apply(mapper, tool, once(tool, warningSink(tool.connection))),
-  );
-  return (tools) => Object.freeze(mapAll(tools).filter((tool) => tool !== undefined));
-}
-
-/** Maps each list once, however many subscribe, and emits those that differ. */
-export function mapLists(project: (tools: Tools) => Tools): ToolOperator {
-  return mapDistinct(memoize(project), sameItems);
+/** Maps each list once, however many subscribe, and emits those that differ. `warn` is the client's, inside one. */
+export function mapLists(project: (tools: Tools, warn: Warn | undefined) => Tools): ToolOperator {
+  let results: WeakMap<Tools, Tools> | undefined;
+  return (source) => {
+    const warn = warnerOf(source);
+    const projectOnce = (tools: Tools) => {
+      const result = results?.get(tools) ?? project(tools, warn);
+      (results ??= new WeakMap()).set(tools, result);
+      return result;
+    };
+    return warningTo(warn, source.pipe(map(projectOnce), distinctUntilChanged(sameItems)));
+  };
 }
 
 /**
@@ -62,5 +64,11 @@ export function mapLists(project: (tools: Tools) => Tools): ToolOperator {
  * ```
  */
 export function mapTools(mapper: ToolMapper): ToolOperator {
-  return mapLists(listMapper(mapper));
+  const warnerFor = toolWarnings();
+  const mapAll = memoizeItems((tool: McpTool, warn: Warn | undefined) =>
+    replacementOf(mapper, tool, warnerFor(tool, warn)),
+  );
+  return mapLists((tools, warn) =>
+    Object.freeze(mapAll(tools, warn).filter((tool) => tool !== undefined)),
+  );
 }

@@ -7,6 +7,7 @@ import type { McpTool, ToolOperator } from '../model/tool.js';
 import { mapTools } from './mapTools.js';
 import { pinStore } from './pinStore.js';
 import { fingerprint, ServerPins, type ToolChange } from './serverPins.js';
+import { groupBy } from '../data/values.js';
 
 export type { ToolChange };
 
@@ -21,16 +22,6 @@ export interface PinToolsOptions extends StorageOptions {
 
 type Tools = readonly McpTool[];
 
-function byServer(tools: Tools): Map<string, McpTool[]> {
-  const groups = new Map<string, McpTool[]>();
-  for (const tool of tools) {
-    const group = groups.get(tool.connection.name) ?? [];
-    groups.set(tool.connection.name, group);
-    group.push(tool);
-  }
-  return groups;
-}
-
 function pinned(source: Observable<Tools>, options: PinToolsOptions): Observable<Tools> {
   const servers = new Map<string, ServerPins>();
   const some = (flag: 'loading' | 'busy') => [...servers.values()].some((pins) => pins[flag]);
@@ -44,7 +35,7 @@ function pinned(source: Observable<Tools>, options: PinToolsOptions): Observable
   };
 
   const admitted = (tools: Tools) => {
-    for (const [name, own] of byServer(tools)) {
+    for (const [name, own] of groupBy(tools, ({ connection }) => connection.name)) {
       if (servers.has(name)) servers.get(name)?.see(own);
       else servers.set(name, new ServerPins(own, { ...scope, store: pinStore(options, name) }));
     }

@@ -29,6 +29,6 @@ export function portableNames(): ToolOperator {
   return mapEachList((tools) => {
     // These choose first, so that `a-b` does not take the name of `a_b`.
     tools.filter((tool) => isSafeName(tool.name)).forEach(rename);
-    return rename;
+    return () => rename;
   });
 }

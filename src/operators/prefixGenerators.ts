@@ -1,8 +1,20 @@
-import { digest } from '../data/digest.js';
-import { fitName, NameTable } from '../catalog/names/nameTable.js';
-import type { PrefixGenerator } from '../model/tool.js';
+import { DefaultNames } from '../catalog/names/defaultNames.js';
+import { serverNames } from '../catalog/names/serverNames.js';
+import { serverName } from '../catalog/names/spelling.js';
+import type { McpTool, PrefixGenerator } from '../model/tool.js';
 
-const format = (name: string) => name.replace(/[^\p{L}\p{N}_]/gu, '_');
+/** Names a whole catalog at once, each tool differently. A tool without a name is left out. */
+export type CatalogNamer = (tools: readonly McpTool[]) => readonly (string | undefined)[];
+
+const NAMER = Symbol('namer');
+
+const withNamer = (generator: PrefixGenerator, namer: CatalogNamer): PrefixGenerator =>
+  Object.assign(generator, { [NAMER]: namer });
+
+/** The built-in generators' rules are about a tool's neighbours, so `prefixTools` asks them for all names at once. */
+export function namerOf(generator: PrefixGenerator): CatalogNamer | undefined {
+  return (generator as { [NAMER]?: CatalogNamer })[NAMER];
+}
 
 /**
  * Keeps tools' own names where it can. The first `search` stays `search`; the next ones become
@@ -10,11 +22,16 @@ const format = (name: string) => name.replace(/[^\p{L}\p{N}_]/gu, '_');
  *
  * @remarks
  * Each character that is not a letter or digit becomes `_`, and a name is cut from the start to 64
- * characters. A generator remembers the names that it has given, so make one for each client.
+ * characters. If a server comes late and has a name that a server after it was given meanwhile, both
+ * tools get their {@link serverPrefix} names. A generator remembers the names that it has given, so
+ * make one for each client.
  */
 export function defaultPrefixGenerator(): PrefixGenerator {
-  const table = new NameTable();
-  return (connection, { name }) => table.claim(fitName(format(name)), connection.name, name);
+  const names = new DefaultNames();
+  return withNamer(
+    (connection, tool) => names.nameOf(connection.name, tool.name),
+    (tools) => names.namesOf(tools),
+  );
 }
 
 /** Tools keep their servers' names exactly. Two with one name are a `duplicate-tool` error. */
@@ -22,26 +39,14 @@ export function noPrefix(): PrefixGenerator {
   return (_, tool) => tool.name;
 }
 
-/** A tool's name after its connection, with a digest that sets it apart from any that look alike. */
-export function digestedName(connection: string, tool: string): string {
-  const whole = `${connection}_${tool}`;
-  return `${fitName(format(whole), 9)}_${digest(whole)}`;
-}
-
-const byServer: PrefixGenerator = (connection, tool) => {
-  const name = format(`${connection.name}_${tool.name}`);
-  return name === fitName(name) ? name : digestedName(connection.name, tool.name);
-};
-
 /**
- * Names each tool after its connection, as in `files_read`. It has no state, so use it where names
- * are stored or replicas must agree.
+ * Names each tool after its connection, as in `files_read`. A name depends only on the present lists,
+ * so use it where names are stored or replicas must agree.
  *
  * @remarks
- * A name over 64 characters is cut from the start, and ends in a digest of the whole. Where two of
- * one server's tools would get one name, as `get-user` and `get_user` do, the newcomer gets a digest
- * too; of two that come together, the one whose name was rewritten.
+ * A name over 64 characters is cut from the start, and ends in a digest of the whole. Where two tools
+ * would get one name, as `get-user` and `get_user` do, both get a digest.
  */
 export function serverPrefix(): PrefixGenerator {
-  return byServer;
+  return withNamer((connection, tool) => serverName(connection.name, tool.name), serverNames);
 }

@@ -3,6 +3,7 @@ import { hasCode } from '../model/errors.js';
 import { isRepeatable, type ToolOperator } from '../model/tool.js';
 import { checkCount } from './checkCount.js';
 import { interceptCalls } from './interceptCalls.js';
+import { backoffMs } from '../rx/backoff.js';
 
 /** Settings for {@link retryCalls}. */
 export interface RetryCallsOptions {
@@ -40,7 +41,7 @@ export function retryCalls({
   checkCount('firstDelayMs of retryCalls', firstDelayMs, 0);
   const delay = (error: unknown, attempt: number) =>
     hasCode(error, 'interrupted')
-      ? timer(Math.min(firstDelayMs * 2 ** (attempt - 1), MAX_DELAY_MS))
+      ? timer(backoffMs(attempt, firstDelayMs, MAX_DELAY_MS))
       : throwError(() => error);
   return interceptCalls(({ tool }, next) =>
     isRepeatable(tool) ? next().pipe(retry({ count: retries, delay })) : next(),

@@ -6,7 +6,7 @@ import { messageOf } from '../model/errors.js';
 import { memoize } from '../data/memoize.js';
 import { sortKeys } from '../data/sortKeys.js';
 import type { McpTool } from '../model/tool.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import type { PinStore } from './pinStore.js';
 
 /** A tool that differs from its pin, or that has none. */

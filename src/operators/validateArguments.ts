@@ -1,6 +1,6 @@
 import { McpClientError, messageOf, type McpErrorCode } from '../model/errors.js';
 import type { ToolCall, ToolOperator } from '../model/tool.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { checkValue } from '../schema/checkValue.js';
 import { interceptCalls } from './interceptCalls.js';
 

@@ -1,9 +1,9 @@
-import { BehaviorSubject, filter, map, mergeMap, of, race, Subject, take } from 'rxjs';
-import type { Observable, Subscription } from 'rxjs';
+import { BehaviorSubject, filter, type Observable, type Subscription } from 'rxjs';
 import { McpClientError } from '../model/errors.js';
 import { Pending } from '../rx/pending.js';
 import { after, now } from '../rx/time.js';
 import { PooledClient, type AnyClient } from './pooledClient.js';
+import { shortestDrain } from '../rx/shortestDrain.js';
 
 /** The error for a use that meets a closed pool. */
 export const poolClosed = () => new McpClientError('closed', 'The pool is closed.');
@@ -23,7 +23,7 @@ export class Pool<Client extends AnyClient> {
   /** Those that nobody holds, the longest idle first. */
   readonly #idle = new Set<PooledClient<Client>>();
   readonly #working = new BehaviorSubject(0);
-  readonly #drains = new Subject<number>();
+  #drain: ((ms: number) => void) | undefined;
   readonly #closings = new Pending();
   /** One timer serves all: it is set for the longest idle. */
   #expiry: Subscription | undefined;
@@ -65,20 +65,13 @@ export class Pool<Client extends AnyClient> {
   close(drainMs: number): Promise<void> {
     this.#closed ??= new Promise<void>((resolve) => {
       const drained$ = this.#working.pipe(filter((count) => count === 0));
-      const leftOf = (ms: number, since = now()) =>
-        (ms > 0 ? race(drained$, after(ms)) : of(0)).pipe(map(() => since + ms - now()));
-      this.#drains
-        .pipe(
-          mergeMap((ms) => leftOf(ms)),
-          take(1),
-        )
-        .subscribe((leftMs) => {
-          // Calls that a stream has made get the rest of the time.
-          for (const entry of [...this.#open]) this.#retire(entry, Math.max(leftMs, 0));
-          resolve(this.#closings.settled());
-        });
+      this.#drain = shortestDrain(drained$, (leftMs) => {
+        // Calls that a stream has made get the rest of the time.
+        for (const entry of [...this.#open]) this.#retire(entry, leftMs);
+        resolve(this.#closings.settled());
+      });
     });
-    this.#drains.next(drainMs);
+    this.#drain?.(drainMs);
     return this.#closed;
   }
 

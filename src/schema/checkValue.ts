@@ -1,6 +1,6 @@
 import { messageOf } from '../model/errors.js';
 import { memoize } from '../data/memoize.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { stepsFor } from './budget.js';
 import { SchemaDocument } from './document.js';
 import { BoundedEvaluation } from './evaluation.js';

@@ -1,5 +1,5 @@
 import { memoize } from '../data/memoize.js';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 
 /** The value fits. */
 export const FITS = Symbol();

@@ -1,4 +1,4 @@
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { typeOf } from './keywords/general.js';
 import { MAX_REPEATS, plainPattern } from './plainPattern.js';
 import type { Schema } from './rule.js';

@@ -1,12 +1,14 @@
 import { catchError, defer, type MonoTypeOperatorFunction } from 'rxjs';
 import { hasCode } from '../model/errors.js';
 import { parseArguments } from '../model/parseArguments.js';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import { McpClientError, type ConnectionInfo, type McpTool, type ToolSource } from '../index.js';
 import { CALL_TOOL, SEARCH_TOOLS } from './options.js';
+import type { OwnCallOptions } from '../model/ownCalls.js';
 
 const invalid = (problem: string) =>
-  new McpClientError('invalid-arguments', `${CALL_TOOL} needs ${problem}.`);
+  new McpClientError('invalid-arguments', `${CALL_TOOL} needs ${problem}.`, { ran: 'no' });
 
 function readCall(call: { name?: unknown; arguments?: unknown }): [name: string, args: object] {
   const { name, arguments: given, ...others } = call;
@@ -22,6 +24,11 @@ function readCall(call: { name?: unknown; arguments?: unknown }): [name: string,
   return [name, args];
 }
 
+/** The model has the name from a search, so it is not in doubt. That it meant `call_tool` says nothing of the tool behind it. */
+function forFoundTool({ meant, ...options }: OwnCallOptions = {}): OwnCallOptions {
+  return { ...options, ambiguous: 'allow', ...(meant?.tool !== CALL_TOOL && { meant }) };
+}
+
 /** Tells a model how to go on, when it has guessed a name or called a found tool as if it were listed. */
 export function adviseOnUnknownTool<T>(): MonoTypeOperatorFunction<T> {
   return catchError((error: unknown) => {
@@ -32,7 +39,7 @@ export function adviseOnUnknownTool<T>(): MonoTypeOperatorFunction<T> {
 }
 
 /** The tool `call_tool`, over a catalog. It adds nothing to a call, so policies and events see only the real one. */
-export function callTool(catalog: ToolSource, connection: ConnectionInfo): McpTool {
+export function callToolOver(catalog: ToolSource, connection: ConnectionInfo): McpTool {
   return {
     name: CALL_TOOL,
     connection,
@@ -55,6 +62,8 @@ export function callTool(catalog: ToolSource, connection: ConnectionInfo): McpTo
       },
     },
     invoke: (args, options) =>
-      defer(() => catalog.streamTool(...readCall(args ?? {}), options)).pipe(adviseOnUnknownTool()),
+      defer(() => catalog.streamTool(...readCall(args ?? {}), forFoundTool(options))).pipe(
+        adviseOnUnknownTool(),
+      ),
   };
 }

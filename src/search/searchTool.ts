@@ -2,7 +2,7 @@ import { concatMap, concatWith, defer, ignoreElements, map, take, takeUntil } fr
 import { throwError, throwIfEmpty } from 'rxjs';
 import { fromAnswer } from '../rx/answer.js';
 import { closedError } from '../model/errors.js';
-import { findByName } from '../data/values.js';
+import { findByName } from '../data/byName.js';
 import { localTool, McpClientError, type McpTool, type ToolSource } from '../index.js';
 import { CALL_TOOL, isLimit, SEARCH_TOOLS, type ToolRanker } from './options.js';
 import { createToolRanker } from './ranker.js';
@@ -17,7 +17,7 @@ interface Search {
 }
 
 const invalid = (problem: string) =>
-  new McpClientError('invalid-arguments', `${SEARCH_TOOLS} needs ${problem}.`);
+  new McpClientError('invalid-arguments', `${SEARCH_TOOLS} needs ${problem}.`, { ran: 'no' });
 
 function readSearch({ query, limit }: { query?: unknown; limit?: unknown }, usual: number): Search {
   if (typeof query !== 'string' || query.trim() === '') {

@@ -1,15 +1,18 @@
 import { distinctUntilChanged, map, tap } from 'rxjs';
 import { syncSource } from '../client/syncSource.js';
+import { asFront } from '../client/toolSource.js';
 import { toolCallbackProvider } from '../client/toolCallbacks.js';
 import { onlyResult } from '../call/onlyResult.js';
-import { memoize } from '../data/memoize.js';
-import { findByName, sameItems } from '../data/values.js';
+import { lazily, memoize } from '../data/memoize.js';
+import { findByName } from '../data/byName.js';
+import { sameItems } from '../data/values.js';
 import { isForModels } from '../model/visibility.js';
 import type { McpTool, SyncToolSource, ToolCaller, ToolOperator, ToolSource } from '../index.js';
-import { adviseOnUnknownTool, callTool } from './callTool.js';
+import { adviseOnUnknownTool, callToolOver } from './callTool.js';
 import { checkSearchOptions, isOwnName } from './options.js';
 import type { ToolRanker, ToolSearchOptions } from './options.js';
 import { searchTool } from './searchTool.js';
+import { mapTools } from '../operators/mapTools.js';
 
 interface Settings {
   readonly limit: number;
@@ -22,6 +25,12 @@ const keep = (wanted: (tool: McpTool) => boolean): ToolOperator =>
 
 const sameOrigin = (a: McpTool, b: McpTool) =>
   a.definition.name === b.definition.name && a.connection.name === b.connection.name;
+
+/** Marks, in merged sources, the tools that a search hides. */
+const HIDDEN = Symbol('hidden');
+
+const marked = (tool: McpTool, isHidden: boolean) => ({ ...tool, [HIDDEN]: isHidden });
+const isUnmarked = (tool: McpTool) => !Reflect.get(tool, HIDDEN);
 
 /** A view beneath the search. The tools of `always` stay listed, whatever the operators rename them to. */
 function viewBeneath(catalog: ToolSource, settings: Settings, operators: ToolOperator[]) {
@@ -37,7 +46,7 @@ function searchOver(source: ToolSource, settings: Settings): ToolSource {
   const catalog = source.view(keep(isForModels));
   const always = catalog.view(keep((tool) => settings.isAlways(tool) && !isOwnName(tool.name)));
   const search = searchTool(catalog, settings.limit, settings.rank);
-  const own = [search, callTool(catalog, search.connection)];
+  const own = [search, callToolOver(catalog, search.connection)];
 
   const streamTool: ToolCaller['streamTool'] = (name, args, options) =>
     findByName(own, name)?.invoke(args, options) ??
@@ -50,13 +59,17 @@ function searchOver(source: ToolSource, settings: Settings): ToolSource {
     streamTool,
     callTool: (name, args, options) => streamTool(name, args, options).pipe(onlyResult(name)),
   };
-  return {
+  const front: ToolSource = {
     ...caller,
     ...(source.toolCallbackProvider && { toolCallbackProvider: toolCallbackProvider(caller) }),
     status$: catalog.status$,
     events$: catalog.events$,
     view: (...operators) => viewBeneath(catalog, settings, operators),
   };
+  return asFront(front, {
+    behind: lazily(() => catalog.view(mapTools((tool) => marked(tool, !settings.isAlways(tool))))),
+    putBefore: (merged) => searchOver(merged, { ...settings, isAlways: isUnmarked }),
+  });
 }
 
 /**

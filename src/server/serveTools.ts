@@ -1,7 +1,7 @@
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolRequestParams, ServerContext } from '@modelcontextprotocol/server';
 import { filter, firstValueFrom, tap, throwIfEmpty } from 'rxjs';
-import { findByName } from '../data/values.js';
+import { findByName } from '../data/byName.js';
 import { closedError, hasCode } from '../model/errors.js';
 import { failedCall } from './errors.js';
 import type { Host } from './host.js';

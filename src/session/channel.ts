@@ -5,9 +5,6 @@ import type { Rpc } from './rpc.js';
 import type { Sdk } from './sdk.js';
 import type { SessionCheck } from './sessionCheck.js';
 
-/** A JSON object from a server or for one. */
-export type Fields = Record<string, unknown>;
-
 /** The parts of one session, as its files share them. */
 export interface Channel {
   readonly rpc: Rpc;

@@ -61,10 +61,12 @@ function passedOver(channel: Channel, isWaiting$: Observable<boolean>): Observab
     catchError(() => EMPTY),
   );
   // Some servers cannot read the probe well enough to quote its id.
-  const refused$ = merge(inbox.unaddressed, rpc.link.streamPerRequest ? EMPTY : pinged$);
+  const refused = map(() => 'refused' as const);
+  // Over Streamable HTTP each request gets a response, so a slow one says nothing of the version.
+  if (rpc.link.streamPerRequest) return refused(inbox.unaddressed);
   return merge(
     silent$.pipe(map(() => 'silent' as const)),
-    refused$.pipe(map(() => 'refused' as const)),
+    refused(merge(inbox.unaddressed, pinged$)),
   );
 }
 

@@ -1,18 +1,21 @@
 import type { InitializeResult, ServerCapabilities } from '@modelcontextprotocol/client';
 import type * as t from 'io-ts';
 import { concatMap, map, type Observable } from 'rxjs';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import { VERSION_KEY } from '../transports/http/protocolHeaders.js';
 import type { SendExtras } from '../transports/link.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import * as codecs from './messageCodecs.js';
 import { repair, repairWarner } from './repair.js';
-import { TASKS_EXTENSION } from './tasks.js';
 
 export const MODERN_VERSION = '2026-07-28';
 /** The first is the one that is asked for. */
 const LEGACY_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
 const META = 'io.modelcontextprotocol/';
+/** The modern extension that lets `tools/call` answer with a task. */
+const TASKS_EXTENSION = `${META}tasks`;
 
 /** The members of an object that fit its codec once they are repaired. A detail of a handshake is no reason to lose a server. */
 function soundPart({ host }: Channel, codec: t.PartialC<t.Props>, raw: unknown): Fields {

@@ -5,9 +5,10 @@ import { Roster } from '../data/roster.js';
 import type { Secrets } from '../model/secrets.js';
 import type { Caller, ListCapability, SessionHost } from '../model/session.js';
 import type { CallProgress } from '../model/tool.js';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import type { Origin } from '../transports/link.js';
-import type { Fields } from './channel.js';
+import type { Fields } from './fields.js';
 import { LIST_CHANGES, toLog, toProgress } from './notifications.js';
 
 /** A request or a notification from the server. */
@@ -39,6 +40,8 @@ export class Inbox {
   readonly unaddressed = new Subject<unknown>();
   /** The calls in flight, by their progress token. */
   readonly progress = new Roster<(event: CallProgress) => void, string | number>();
+  /** The requests in whose responses the server has asked a question. */
+  readonly questioned = new WeakSet<Caller>();
   onReply: ((reply: Fields, status?: number) => void) | undefined;
 
   constructor(
@@ -55,6 +58,7 @@ export class Inbox {
     const isSound = !isTooDeep(params);
     const incoming = { method, params: isSound && isRecord(params) ? params : {} };
     if (!isSound) this.warn(`Skipped a message that is nested more than ${MAX_DEPTH} levels deep.`);
+    if (id !== null && origin?.caller && method !== 'ping') this.questioned.add(origin.caller);
     // A request without its params is refused, so that the server does not wait.
     if (typeof id === 'string' || typeof id === 'number')
       this.requests.next({ ...incoming, id, caller: origin?.caller });

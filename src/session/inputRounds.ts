@@ -2,17 +2,16 @@ import { catchError, concatMap, forkJoin, map, of, timer, type Observable } from
 import { McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import type { Caller } from '../model/session.js';
-import { whenSettled } from '../rx/single.js';
 import { isRecord } from '../data/values.js';
-import type { SendExtras } from '../transports/link.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import { inputRequired } from './messageCodecs.js';
 import { answer } from './questions.js';
-import { describe } from './readReply.js';
+import { describe, type Asked } from './readReply.js';
 import { readFields } from './results.js';
 import { MAX_OPEN_QUESTIONS } from './serveRequests.js';
+import { MAX_ROUNDS, type InputRound } from '../model/stage.js';
 
-const MAX_ROUNDS = 10;
 /** The wait before a round that answers nothing, and only hands the server its state back. */
 const PACE_MS = 250;
 
@@ -40,38 +39,49 @@ export function answerAll(channel: Channel, questions: [string, unknown][], call
   );
 }
 
-/** Sends a request, and again with the answers for as long as a modern server asks for input. Emits the last result. */
+/** The round that a modern result opens, if it asks for input. */
+export function roundIn(channel: Channel, result: Fields, asked: Asked, before?: InputRound) {
+  if (!channel.rpc.isModern || result.resultType !== 'input_required') return undefined;
+  const { inputRequests = {}, requestState } = readFields(channel, inputRequired, result, 'result');
+  if (Object.keys(inputRequests).length === 0 && requestState === undefined) {
+    const text = `wants more input for ${describe(asked)} and did not say which.`;
+    throw channel.faults.make('protocol', text);
+  }
+  const round: InputRound = { type: 'input', round: (before?.round ?? 0) + 1, inputRequests };
+  return requestState === undefined ? round : { ...round, requestState };
+}
+
+/** Emits a round with its answers. */
+export function answerRound(channel: Channel, round: InputRound, caller?: Caller) {
+  const questions = Object.entries(round.inputRequests);
+  const answers$ =
+    questions.length > 0
+      ? answerAll(channel, questions, caller)
+      : timer(PACE_MS).pipe(map(() => ({})));
+  return answers$.pipe(map((inputResponses): InputRound => ({ ...round, inputResponses })));
+}
+
+/** What the request that answers a round has besides the first one's params. */
+export function roundParams({ inputResponses = {}, requestState }: InputRound): Fields {
+  return { ...(Object.keys(inputResponses).length > 0 && { inputResponses }), requestState };
+}
+
+/** Sends a request other than a tool call, and again with the answers for as long as a modern server asks for input. */
 export function withInputRounds(
   channel: Channel,
   method: string,
   params: Fields,
-  extras: SendExtras,
+  caller: Caller | undefined,
 ): Observable<Fields> {
   const { rpc, check, faults } = channel;
-  const first$ = rpc.request(method, params, extras);
-  if (!rpc.isModern) return first$;
-
-  const goOn = (result: Fields, round: number): Observable<Fields> => {
-    if (result.resultType !== 'input_required') return of(result);
-    const { inputRequests = {}, requestState } = readFields(
-      channel,
-      inputRequired,
-      result,
-      'result',
-    );
-    const questions = Object.entries(inputRequests);
-    if (round > MAX_ROUNDS || (questions.length === 0 && requestState === undefined)) {
-      const why = round > MAX_ROUNDS ? `after ${MAX_ROUNDS} rounds` : 'and did not say which';
-      throw faults.make('protocol', `wants more input for ${describe({ method, params })} ${why}.`);
-    }
-    const answers$: Observable<object | undefined> =
-      questions.length > 0
-        ? answerAll(channel, questions, extras.caller)
-        : timer(PACE_MS).pipe(map(() => undefined));
-    const again = { caller: extras.caller, headers: extras.headers };
-    return answers$.pipe(
-      concatMap((inputResponses) =>
-        rpc.request(method, { ...params, inputResponses, requestState }, again),
+  const goOn = (result: Fields, before?: InputRound): Observable<Fields> => {
+    const round = roundIn(channel, result, { method, params }, before);
+    if (!round) return of(result);
+    if (round.round > MAX_ROUNDS)
+      throw faults.make('protocol', `wants more input for ${method} after ${MAX_ROUNDS} rounds.`);
+    return answerRound(channel, round, caller).pipe(
+      concatMap((answered) =>
+        rpc.request(method, { ...params, ...roundParams(answered) }, { caller }),
       ),
       catchError((error: unknown) => check.explain(error)),
       catchError((error: unknown) => {
@@ -81,8 +91,8 @@ export function withInputRounds(
           ? error.with({ status: undefined, rpcCode: undefined })
           : error;
       }),
-      concatMap((next) => goOn(next, round + 1)),
+      concatMap((next) => goOn(next, round)),
     );
   };
-  return first$.pipe(whenSettled((result) => goOn(result, 1)));
+  return rpc.request(method, params, { caller }).pipe(concatMap((result) => goOn(result)));
 }

@@ -7,17 +7,18 @@ import { RPC } from '../model/rpcCodes.js';
 import { afterSilence } from '../rx/time.js';
 import { isRecord } from '../data/values.js';
 import { ReopenDelay } from '../transports/reopenDelay.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import { ping } from './ping.js';
+import type { Caller } from '../model/session.js';
 
 /** Where a notification names, in `_meta`, the request whose stream it belongs to. */
 export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
-let lastId = 0;
 
 /** One `subscriptions/listen` stream: emits what the server agrees to send, and completes when the stream ends. */
-function listenOnce(channel: Channel, wanted: SubscriptionFilter): Observable<Fields> {
+export function listenOnce(channel: Channel, wanted: Fields, caller?: Caller): Observable<Fields> {
   const { rpc, inbox, check, faults, requestTimeoutMs } = channel;
-  const id = `listen:${++lastId}`;
+  const id = `listen:${rpc.nextId()}`;
   const notices = (method: string, idIn: (params: Fields) => unknown) =>
     inbox.notifications.pipe(filter((each) => each.method === method && idIn(each.params) === id));
   const acknowledged$ = notices(
@@ -32,7 +33,12 @@ function listenOnce(channel: Channel, wanted: SubscriptionFilter): Observable<Fi
   );
   const ended$ = merge(
     notices('notifications/cancelled', ({ requestId }) => requestId),
-    rpc.request('subscriptions/listen', { notifications: wanted }, undefined, id),
+    rpc.request(
+      'subscriptions/listen',
+      { notifications: wanted },
+      { caller, isOptional: caller !== undefined },
+      id,
+    ),
   ).pipe(catchError((error: unknown) => check.explain(error)));
   const agreed$ = acknowledged$.pipe(map(({ params }) => Object(params.notifications) as Fields));
   // In this order, since a transport in memory answers before `send` returns.

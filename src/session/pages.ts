@@ -7,7 +7,8 @@ import { Fault } from '../model/fault.js';
 import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
 import { RPC } from '../model/rpcCodes.js';
 import type { ListItems, ListKind, Page } from '../model/session.js';
-import { excerpt, isRecord } from '../data/values.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
 import { mentionsHeader, mirroredArguments } from '../transports/http/protocolHeaders.js';
 import type { Channel } from './channel.js';
 import * as codecs from './messageCodecs.js';
@@ -84,11 +85,12 @@ export function fetchPage<K extends ListKind>(
       if (items === null) repairWarner(host, `the list of ${kind}`)(kind, 'null');
       else if (!Array.isArray(items))
         throw faults.make('protocol', `answered ${method} without a list.`);
-      if (check.harmless === undefined || check.harmless === 'ping') check.harmless = method;
+      if (check.checkMethod === undefined || check.checkMethod === 'ping')
+        check.checkMethod = method;
       return {
         items: keepValid(channel, kind, (items ?? []) as unknown[]),
         ...(typeof nextCursor === 'string' && { nextCursor }),
-        ...(typeof ttlMs === 'number' && ttlMs > 0 && { ttlMs }),
+        ...(typeof ttlMs === 'number' && ttlMs >= 0 && { ttlMs }),
       };
     }),
     catchError((error: unknown) =>

@@ -1,7 +1,8 @@
 import type { Fault } from '../model/fault.js';
 import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
-import { excerpt, isRecord } from '../data/values.js';
-import type { Fields } from './channel.js';
+import { excerpt } from '../data/text.js';
+import { isRecord } from '../data/values.js';
+import type { Fields } from './fields.js';
 import { ServerError, type Faults } from './faults.js';
 
 /** A request, as far as reading its reply needs it. */
@@ -47,7 +48,7 @@ export function readReply(reply: Fields, asked: Asked, faults: Faults, status?: 
   if (isRecord(result)) {
     if (LISTS.has(asked.method) || !isTooDeep(result)) return result;
     const text = `answered ${describe(asked)} with data that is nested more than ${MAX_DEPTH} levels deep.`;
-    throw faults.make('too-large', text);
+    throw faults.make('too-large', text, { answered: true });
   }
   // An empty result in another spelling will do, but it must not pass for a tool's success.
   const isEmpty = result === null || (Array.isArray(result) && result.length === 0);

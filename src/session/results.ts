@@ -2,10 +2,12 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { either } from 'fp-ts';
 import type * as t from 'io-ts';
 import { isRecord } from '../data/values.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import { blockReader, isPlainText } from './contentBlock.js';
 import * as codecs from './messageCodecs.js';
 import { readAs, repairWarner } from './repair.js';
+import { Fault } from '../model/fault.js';
 
 /** A message's fields, repaired. Throws `protocol` if they are malformed. */
 export function readFields<A>(
@@ -38,6 +40,14 @@ function fromOlderForm({ host }: Channel, { toolResult, ...rest }: Fields): Fiel
 
 /** Reads a tool's result. The tool has run, so a detail never loses it. */
 export function readToolResult(channel: Channel, raw: Fields): CallToolResult {
+  try {
+    return toolResultIn(channel, raw);
+  } catch (error) {
+    throw error instanceof Fault ? error.with({ answered: true }) : error;
+  }
+}
+
+function toolResultIn(channel: Channel, raw: Fields): CallToolResult {
   const given = finished(channel, raw);
   const { content, isError = false, _meta, structuredContent, toolResult = null } = given;
   const isPlain =

@@ -3,9 +3,10 @@ import { defer, Observable, type Observer } from 'rxjs';
 import { hasCode } from '../model/errors.js';
 import type { Fault } from '../model/fault.js';
 import { Pending } from '../rx/pending.js';
-import { GOODBYE_MS, settleWithin, type Link, type SendExtras } from '../transports/link.js';
+import { replyId, type Link, type SendExtras } from '../transports/link.js';
+import { GOODBYE_MS, settleWithin } from '../transports/goodbye.js';
 import { Roster } from '../data/roster.js';
-import type { Fields } from './channel.js';
+import type { Fields } from './fields.js';
 import type { Faults } from './faults.js';
 import { readReply, type Asked } from './readReply.js';
 import type { Tracer } from './tracing.js';
@@ -49,7 +50,7 @@ export class Rpc {
     const { tracer } = this;
     if (!tracer) return this.#exchange(method, params, extras, id);
     return defer(() => {
-      const asked = { id: id ?? ++this.#lastId, method, params };
+      const asked = { id: id ?? this.nextId(), method, params };
       const send = (traced?: Fields) => this.#exchange(method, traced, extras, asked.id);
       return tracer.sent(asked, extras.caller, send);
     });
@@ -67,9 +68,7 @@ export class Rpc {
 
   /** Takes a reply. One that nobody awaits any more is normal after a cancellation. */
   settle(reply: Fields, status?: number): void {
-    const given = reply.id as RequestId;
-    // Some servers quote a number as a string.
-    const id = typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given;
+    const id = replyId(reply);
     const request = this.#open.get(id);
     if (!request) return;
     this.#open.delete(id);
@@ -122,7 +121,7 @@ export class Rpc {
   #exchange(method: string, params: Fields | undefined, extras: SendExtras, given?: RequestId) {
     return new Observable<Fields>((observer) => {
       if (this.broken) throw this.broken.with({ notRun: true });
-      const id = given ?? ++this.#lastId;
+      const id = given ?? this.nextId();
       this.#open.set(id, { method, params, observer });
       this.link
         .send({ jsonrpc: '2.0', id, method, params: this.#enveloped(params) }, extras)

@@ -3,7 +3,6 @@ import { catchError, concatMap, EMPTY, filter, finalize, identity } from 'rxjs';
 import { map, mergeMap, of, takeUntil, type Observable } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import { RPC } from '../model/rpcCodes.js';
-import { onDemand } from '../rx/standing.js';
 import { isRecord } from '../data/values.js';
 import type { Channel } from './channel.js';
 import { ServerError } from './faults.js';
@@ -52,16 +51,14 @@ function serve(channel: Channel, request: ServerRequest): Observable<unknown> {
 export function serveRequests(channel: Channel): Observable<unknown> {
   let open = 0;
   return channel.inbox.requests.pipe(
-    onDemand(
-      mergeMap((request) => {
-        if (channel.rpc.isModern) return EMPTY;
-        if (open === MAX_OPEN_QUESTIONS) {
-          channel.host.warnOnce(`The server has ${open} requests open. Further ones are ignored.`);
-          return EMPTY;
-        }
-        open++;
-        return serve(channel, request).pipe(finalize(() => open--));
-      }),
-    ),
+    mergeMap((request) => {
+      if (channel.rpc.isModern) return EMPTY;
+      if (open === MAX_OPEN_QUESTIONS) {
+        channel.host.warnOnce(`The server has ${open} requests open. Further ones are ignored.`);
+        return EMPTY;
+      }
+      open++;
+      return serve(channel, request).pipe(finalize(() => open--));
+    }),
   );
 }

@@ -21,8 +21,8 @@ const NOT_RESENT = ' The request may have run, so it was not sent again.';
  * harmless request is, which used to work in this session and is now refused too.
  */
 export class SessionCheck {
-  /** The method of that request. Until one has worked, nothing can be proved. */
-  harmless: string | undefined;
+  /** The method of that harmless request. Until one has worked, nothing can be proved. */
+  checkMethod: string | undefined;
   #running$: Observable<FaultTraits | undefined> | undefined;
   #isForgotten = false;
   #checkedAt = -Infinity;
@@ -71,7 +71,7 @@ export class SessionCheck {
   /** Emits whether the harmless request's refusal is proof. One with the same JSON-RPC error also renews the session. */
   #verdict(isProof: (refusal: FaultTraits) => boolean, rpcCode?: number): Observable<boolean> {
     const ask = () =>
-      this.#askHarmless().pipe(
+      this.#sendCheck().pipe(
         map((refusal) => {
           if (!refusal) return false;
           const isEchoed = rpcCode !== undefined && refusal.rpcCode === rpcCode;
@@ -94,13 +94,13 @@ export class SessionCheck {
   }
 
   /** Emits the traits of the refusal, or nothing. Those who ask at one time share a request. */
-  #askHarmless(): Observable<FaultTraits | undefined> {
-    const { harmless } = this;
-    if (harmless === undefined) return of(undefined);
+  #sendCheck(): Observable<FaultTraits | undefined> {
+    const { checkMethod } = this;
+    if (checkMethod === undefined) return of(undefined);
     const isOver = () => (this.#running$ = undefined);
     return (this.#running$ ??= defer(() => {
       this.#checkedAt = now();
-      return race(this.rpc.request(harmless), afterSilence(this.timeoutMs));
+      return race(this.rpc.request(checkMethod), afterSilence(this.timeoutMs));
     }).pipe(
       map(() => undefined),
       catchError((error: unknown) => of(Fault.traitsOf(error))),

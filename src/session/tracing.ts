@@ -5,8 +5,9 @@ import { defer, Observable, tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { McpClientError, messageOf } from '../model/errors.js';
 import { memoize } from '../data/memoize.js';
 import type { Caller } from '../model/session.js';
-import { defined, excerpt, isRecord } from '../data/values.js';
-import type { Fields } from './channel.js';
+import { excerpt } from '../data/text.js';
+import { defined, isRecord } from '../data/values.js';
+import type { Fields } from './fields.js';
 import { ServerError } from './faults.js';
 import type { Asked } from './readReply.js';
 

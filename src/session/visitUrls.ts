@@ -2,7 +2,8 @@ import { catchError, filter, forkJoin, map, merge, of, take, type Observable } f
 import { Fault } from '../model/fault.js';
 import type { Caller } from '../model/session.js';
 import { isRecord } from '../data/values.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import { answer } from './questions.js';
 
 const MAX_VISITS = 10;
@@ -27,11 +28,7 @@ export function visitUrls(
   caller: Caller,
 ): Observable<never> {
   const { inbox } = channel;
-  caller.obstacle = refusal.with(
-    {},
-    'protocol',
-    ' It did not report the visit as complete in time.',
-  );
+  const late = refusal.with({}, 'protocol', ' It did not report the visit as complete in time.');
   const visit = (params: Fields) => {
     const complete$ = inbox.notifications.pipe(
       filter(({ method }) => method === 'notifications/elicitation/complete'),
@@ -51,8 +48,8 @@ export function visitUrls(
     return merge(complete$, failed$).pipe(take(1));
   };
   return forkJoin(visits.map(visit)).pipe(
+    caller.onTimeoutFailWith(late),
     map(() => {
-      caller.obstacle = undefined;
       throw refusal.with({ notRun: true, once: 'visit' });
     }),
   );

@@ -5,16 +5,18 @@ import { hasCode, messageOf } from '../model/errors.js';
 import { lazily } from '../data/memoize.js';
 import type { Caller, Session } from '../model/session.js';
 import { checkValue } from '../schema/checkValue.js';
-import type { Channel, Fields } from './channel.js';
+import type { Channel } from './channel.js';
+import type { Fields } from './fields.js';
 import { forUsers } from './forUsers.js';
 import { envelopeOf, MODERN_VERSION } from './handshakes.js';
-import { withInputRounds } from './inputRounds.js';
+import { answerRound, withInputRounds } from './inputRounds.js';
 import { listen } from './listen.js';
 import { fetchPage } from './pages.js';
 import { ping } from './ping.js';
 import { resourceWatcher } from './resourceWatcher.js';
 import { readResult } from './results.js';
 import { sendCall } from './sendCall.js';
+import { cancelTask, followTask } from './tasks.js';
 
 const CHANGE_GAP_MS = 250;
 const LISTEN_PATIENCE_MS = 1000;
@@ -25,7 +27,7 @@ const READS = new Set(['resources/read', 'prompts/get', 'completion/complete']);
 function request(channel: Channel, method: string, params: Fields, caller?: Caller) {
   const { rpc, check } = channel;
   const mayRepeat = (error: unknown) => hasCode(error, 'interrupted') && !rpc.broken;
-  return withInputRounds(channel, method, params, { caller }).pipe(
+  return withInputRounds(channel, method, params, caller).pipe(
     retry({
       count: rpc.isModern && READS.has(method) ? 1 : 0,
       delay: (error: unknown) => (mayRepeat(error) ? of(0) : throwError(() => error)),
@@ -74,6 +76,7 @@ export function wireSession(
   const { rpc, inbox, check } = channel;
   const { protocolVersion, capabilities } = initializeResult;
   const agreed = new BehaviorSubject<Fields | undefined>(undefined);
+  const offersTasks = capabilities.tasks?.requests?.tools?.call !== undefined;
   const watcher = lazily(() => resourceWatcher(channel));
   const session: Session = {
     initializeResult,
@@ -96,7 +99,11 @@ export function wireSession(
           (rpc.link.hearsNotifications ?? true),
     checkOutput: (schema, value) => checkValue(schema, value, 'output'),
     page: (kind, cursor) => fetchPage(channel, kind, cursor),
-    call: (call) => sendCall(channel, call),
+    call: (toolRequest) => sendCall(channel, toolRequest, offersTasks),
+    answer: (round, caller) => answerRound(channel, round, caller),
+    followTask: (task, toolRequest) =>
+      followTask(channel, task, toolRequest).pipe(catchError(forUsers)),
+    cancelTask: (task, caller) => cancelTask(channel, of(task), caller),
     request: (method, params, caller) => request(channel, method, params, caller),
     watch: (uri) => watcher()(uri),
     events: (asked) =>
@@ -112,10 +119,10 @@ export function wireSession(
   if (rpc.tracer) rpc.tracer.protocolVersion = protocolVersion;
   if (protocolVersion !== MODERN_VERSION) {
     // Without tools there is no call that could run twice, so a ping is proof enough.
-    if (!capabilities.tools) check.harmless = 'ping';
+    if (!capabilities.tools) check.checkMethod = 'ping';
     return of(session);
   }
-  check.harmless = 'server/discover';
+  check.checkMethod = 'server/discover';
   rpc.link.setProtocolVersion?.(protocolVersion);
   rpc.envelope = {
     ...envelopeOf(channel),

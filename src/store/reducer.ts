@@ -2,13 +2,9 @@ import type { CallProgressEvent, ConnectionStatus, McpEvent } from '../index.js'
 import { isEvent } from './isEvent.js';
 import { sameJson, withTools } from './sharing.js';
 import { initialState, type CallEntry, type LogEntry, type McpState } from './state.js';
+import { defined } from '../data/values.js';
 
 const MAX_LOGS = 200;
-
-/** JSON has no `undefined`, so a key without a value is left out. */
-function compact<T extends object>(entry: T): T {
-  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined)) as T;
-}
 
 function setStatus(state: McpState, name: string, status: ConnectionStatus): McpState {
   const { connections } = state;
@@ -44,7 +40,7 @@ function setTools(
 // Progress of an unknown call adds it: the store was attached after that call began.
 function setCall(state: McpState, event: CallEntry | CallProgressEvent): McpState {
   const { callId, connection, tool, progress, total, message } = event;
-  const entry = compact({ callId, connection, tool, progress, total, message });
+  const entry = defined({ callId, connection, tool, progress, total, message });
   const at = state.calls.findIndex((call) => call.callId === callId);
   if (at === -1) return { ...state, calls: [...state.calls, entry] };
   return sameJson(state.calls[at], entry)
@@ -70,7 +66,7 @@ function addWarning(state: McpState, connection: string, message: string): McpSt
 function addLog(state: McpState, line: Omit<LogEntry, 'id'>): McpState {
   const { type, connection, level, logger, data } = line;
   const id = (state.logs.at(-1)?.id ?? 0) + 1;
-  const entry = compact({ id, type, connection, level, logger, data });
+  const entry = defined({ id, type, connection, level, logger, data });
   return { ...state, logs: [...state.logs.slice(1 - MAX_LOGS), entry] };
 }
 

@@ -10,6 +10,8 @@ export type Scripted<T> = Readonly<Record<string, T>> | Observable<Readonly<Reco
 export interface FakeToolSpec extends Partial<Omit<Tool, 'name'>> {
   /** Left out, the tool answers at once with its own name as text. */
   readonly run?: ToolScript;
+  /** Runs each call as a task, which goes on at the fake when its client has closed. */
+  readonly task?: boolean;
 }
 
 /**
@@ -30,6 +32,8 @@ export interface FakeServerOptions extends ConnectionSettings {
    * an error fails it. Left out, the handshake takes no time.
    */
   readonly connect?: Observable<unknown> | ((attempt: number) => Observable<unknown>);
+  /** Refuses all clients until one has called `finishAuth`, with any code, and again after `signOut`. */
+  readonly signIn?: boolean;
   /** Each value is a crash. */
   readonly crashes?: Observable<unknown>;
   /** Each value is a log message, if a client is connected. A text is at the level `info`. */

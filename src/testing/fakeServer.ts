@@ -5,34 +5,22 @@ import type {
   ElicitResult,
   ListRootsResult,
 } from '@modelcontextprotocol/client';
-import {
-  catchError,
-  defaultIfEmpty,
-  defer,
-  EMPTY,
-  ignoreElements,
-  isObservable,
-  merge,
-  Observable,
-  of,
-  ReplaySubject,
-  switchMap,
-  take,
-  takeUntil,
-  tap,
-} from 'rxjs';
+import { catchError, defaultIfEmpty, defer, EMPTY, ignoreElements, isObservable } from 'rxjs';
+import { merge, Observable, of, ReplaySubject, switchMap, take, takeUntil, tap } from 'rxjs';
 import { McpClientError, messageOf } from '../model/errors.js';
 import type { Fake } from '../model/fake.js';
 import { Fault } from '../model/fault.js';
-import type { Answers, Session, SessionHost } from '../model/session.js';
+import type { Answers, Caller, Session, SessionHost } from '../model/session.js';
 import type { FakeConnection } from '../index.js';
 import type { FakeServerOptions, Scripted } from './fakeOptions.js';
 import { fakeSession } from './fakeSession.js';
 import type { FakeCall } from './toolScript.js';
+import { FakeCalls } from './fakeCalls.js';
+import { FakeSignIn } from './fakeSignIn.js';
 
 /** A fake server: an entry for `connections`, with its records and controls. */
 export interface FakeServer extends FakeConnection {
-  /** The calls received so far. */
+  /** The requests to call a tool that it has received so far. */
   readonly calls: readonly FakeCall[];
   /** Asks the client for a model's reply, as a server would. Unsubscribing cancels the request. */
   sample(params: CreateMessageRequestParams): Observable<CreateMessageResult>;
@@ -85,6 +73,7 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
     connect = EMPTY,
     crashes = EMPTY,
     logs = EMPTY,
+    signIn: needsSignIn = false,
     ...settings
   } = options;
   const kept = {
@@ -97,7 +86,8 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
     resources: kept.resources.latest$,
     prompts: kept.prompts.latest$,
   };
-  const calls: FakeCall[] = [];
+  const calls = new FakeCalls();
+  const signIn = needsSignIn ? new FakeSignIn() : undefined;
   const visits = new Set<Visit>();
   let attempts = 0;
 
@@ -115,13 +105,14 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
 
   const visit = (host: SessionHost) =>
     new Observable<Session>((subscriber) => {
+      signIn?.check(host.name);
       const current = { host, lost: new ReplaySubject<never>(1) };
       visits.add(current);
       subscriber.add(() => {
         visits.delete(current);
         current.lost.error(new Fault(host.name, 'connect', 'was closed.'));
       });
-      subscriber.next(fakeSession(host.name, state, calls, current.lost));
+      subscriber.next({ ...fakeSession(host, state, calls, current.lost), signInId: signIn?.id });
     });
 
   const fake: Fake = {
@@ -130,6 +121,7 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
       log$,
       crashes.pipe(tap(crash)),
     ).pipe(ignoreElements()),
+    auth: signIn?.auth,
     open: (host) =>
       defer(() => (typeof connect === 'function' ? connect(++attempts) : connect)).pipe(
         take(1),
@@ -149,11 +141,12 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
   /** Asks the client that connected last. */
   const ask = <T>(
     kind: keyof Answers,
-    question: (answers: Partial<Answers>) => Observable<T> | undefined,
+    question: (answers: Partial<Answers>, caller?: Caller) => Observable<T> | undefined,
+    madeBy = calls.starting,
   ) =>
     defer(() => {
       const current = [...visits].at(-1);
-      const answer$ = current && question(current.host.answers);
+      const answer$ = current && question(current.host.answers, madeBy ?? calls.starting);
       if (!answer$)
         throw new Error(current ? `The client does not offer ${kind}.` : 'No client is connected.');
       return answer$.pipe(takeUntil(current.lost));
@@ -162,10 +155,11 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
   return {
     ...settings,
     fake,
-    calls,
+    calls: calls.received,
     crash,
-    sample: (params) => ask('sampling', ({ sampling }) => sampling?.(params)),
-    elicit: (params) => ask('elicitation', ({ elicitation }) => elicitation?.(params)),
+    sample: (params) => ask('sampling', ({ sampling }, caller) => sampling?.(params, caller)),
+    elicit: (params) =>
+      ask('elicitation', ({ elicitation }, caller) => elicitation?.(params, caller)),
     listRoots: () => ask('roots', ({ roots }) => roots?.()),
   };
 }

@@ -1,26 +1,15 @@
 import type { GetPromptResult } from '@modelcontextprotocol/client';
-import {
-  catchError,
-  concatWith,
-  distinctUntilChanged,
-  EMPTY,
-  map,
-  merge,
-  of,
-  skip,
-  switchMap,
-  take,
-  takeUntil,
-  throwError,
-  type Observable,
-} from 'rxjs';
+import { catchError, concatWith, distinctUntilChanged, EMPTY, map, merge, of, skip } from 'rxjs';
+import { switchMap, take, takeUntil, throwError, type Observable } from 'rxjs';
 import { McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import { RPC } from '../model/rpcCodes.js';
 import type { ListCapability, ListKind, Page, RequestResults, Session } from '../model/session.js';
+import type { SessionHost } from '../model/session.js';
 import { checkValue } from '../schema/checkValue.js';
-import type { FakeServerOptions, Scripted } from './fakeOptions.js';
-import { runScript, type FakeCall } from './toolScript.js';
+import type { FakeServerOptions, FakeToolSpec, Scripted } from './fakeOptions.js';
+import { answersTo, type FakeCalls } from './fakeCalls.js';
+import type { ToolScript } from './toolScript.js';
 
 type Faked = Exclude<ListCapability, 'events'>;
 type Entries<K extends Faked> = FakeServerOptions[K] extends Scripted<infer T> | undefined
@@ -30,16 +19,24 @@ type Entries<K extends Faked> = FakeServerOptions[K] extends Scripted<infer T> |
 /** A fake server's state, which its sessions share. Each stream replays. */
 export type FakeState = { readonly [K in Faked]?: Observable<Entries<K>> };
 
+const specOf = (tool: FakeToolSpec | ToolScript): FakeToolSpec =>
+  typeof tool === 'function' ? { run: tool } : tool;
+
 /** One session with a fake. It ends when `lost$` errors. */
 export function fakeSession(
-  name: string,
+  host: SessionHost,
   state: FakeState,
-  calls: FakeCall[],
+  calls: FakeCalls,
   lost$: Observable<never>,
 ): Session {
+  const { name } = host;
   const { tools = of(new Map<never, never>()), resources, prompts } = state;
   const refusal = (text: string, cause?: unknown) =>
     new Fault(name, 'protocol', `answered with an error: ${text}`, { cause });
+  const asRefusal = <T>() =>
+    catchError<T, never>((error: unknown) => {
+      throw error instanceof McpClientError ? error : refusal(messageOf(error), error);
+    });
   const cutOff = () => new Fault(name, 'interrupted', 'was lost during a request.');
   const untilLost = <T>(source$: Observable<T>) =>
     source$.pipe(takeUntil(lost$.pipe(catchError(() => throwError(cutOff)))));
@@ -63,7 +60,7 @@ export function fakeSession(
 
   const pages: { [K in ListKind]: Observable<Page<K>> } = {
     tools: listed(tools, (tool, spec) => {
-      const { run, ...definition } = typeof spec === 'function' ? { run: spec } : spec;
+      const { run, task, ...definition } = specOf(spec);
       return { name: tool, inputSchema: { type: 'object' as const }, ...definition };
     }),
     resources: listed(resources, (uri) => ({ uri, name: uri })),
@@ -132,20 +129,22 @@ export function fakeSession(
               refusal(`a fake has no ${method}`).with({ rpcCode: RPC.methodNotFound }),
             ),
       ),
-    call: ({ tool, args, meta }) =>
-      lookUp(tools, tool.name).pipe(
-        switchMap((spec) =>
-          runScript(
-            typeof spec === 'function' ? spec : spec.run,
-            { tool: tool.name, args, meta },
-            calls,
-            (events$) => untilLost(events$.pipe(concatWith(throwError(cutOff)))),
+    call: (request) =>
+      lookUp(tools, request.definition.name).pipe(
+        switchMap((tool) =>
+          calls.run(specOf(tool), request, (events$) =>
+            untilLost(events$.pipe(concatWith(throwError(cutOff)))),
           ),
         ),
-        catchError((error: unknown) => {
-          throw error instanceof McpClientError ? error : refusal(messageOf(error), error);
-        }),
+        asRefusal(),
       ),
+    answer: (round, caller) =>
+      answersTo(host, round.inputRequests, caller).pipe(
+        map((inputResponses) => ({ ...round, inputResponses })),
+        asRefusal(),
+      ),
+    followTask: (task, request) => untilLost(calls.follow(host, task, request)).pipe(asRefusal()),
+    cancelTask: (task) => calls.cancel(task),
     watch: (uri) =>
       (resources ?? EMPTY).pipe(
         map((texts) => texts.get(uri)),

@@ -1,10 +1,12 @@
+import { map } from 'rxjs';
 import { abortOn } from '../rx/abortOn.js';
 import type { ConnectionInfo, McpTool } from '../model/tool.js';
 import type { FakeToolSpec } from './fakeOptions.js';
 import { runScript, type FakeCall, type ToolScript } from './toolScript.js';
+import { McpClientError } from '../model/errors.js';
 
 /** How a {@link fakeTool} is described and what it does. */
-export interface FakeToolOptions extends FakeToolSpec {
+export interface FakeToolOptions extends Omit<FakeToolSpec, 'task'> {
   /**
    * The name of the tool's connection.
    * @defaultValue 'fake'
@@ -52,6 +54,12 @@ export function fakeTool(name: string, options: FakeToolOptions | ToolScript = {
     connection: fakeInfo(connection),
     calls,
     invoke: (args = {}, { meta = {}, signal } = {}) =>
-      runScript(run, { tool: name, args, meta }, calls).pipe(abortOn(signal, connection)),
+      runScript(run, { tool: name, args, meta }, calls).pipe(
+        map((event) => {
+          if (event.type !== 'input') return event;
+          throw new McpClientError('config', 'Only a tool of a fakeServer can ask for input.');
+        }),
+        abortOn(signal, connection),
+      ),
   };
 }

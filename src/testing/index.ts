@@ -4,7 +4,15 @@
  * @module rxmcp/testing
  */
 export { fakeTool, type FakeTool, type FakeToolOptions } from './fakeTool.js';
-export { textResult, type FakeCall, type FakeCallEvent, type ToolScript } from './toolScript.js';
+export {
+  inputRequired,
+  textResult,
+  type FakeCall,
+  type FakeCallEvent,
+  type FakeInputRequired,
+  type FakeRound,
+  type ToolScript,
+} from './toolScript.js';
 export type { FakeServerOptions, FakeToolSpec, Scripted } from './fakeOptions.js';
 export { fakeServer, type FakeServer } from './fakeServer.js';
 export {

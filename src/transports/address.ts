@@ -5,7 +5,7 @@ import type {
   Transport,
 } from '@modelcontextprotocol/client';
 import type { ToolContext } from '../model/tool.js';
-import { unescapeBytes } from '../data/values.js';
+import { unescapeBytes } from '../data/text.js';
 
 /**
  * A connection's headers: a map, or a function that is asked before each HTTP request. It gets the

@@ -5,7 +5,8 @@ import { Fault } from '../model/fault.js';
 import { isRecord } from '../data/values.js';
 import { serialize } from './framing.js';
 import { neverSent } from './http/client.js';
-import { GOODBYE_MS, requestId, settleWithin, type Link, type LinkHost } from './link.js';
+import { GOODBYE_MS, settleWithin } from './goodbye.js';
+import { requestId, type Link, type LinkHost } from './link.js';
 
 /** The SDK's stdio transport takes up to four seconds to end a stubborn child. */
 const CLOSE_MS = 5000;

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import type { Fault } from '../model/fault.js';
-import { tryJson } from '../data/tryJson.js';
-import { excerpt } from '../data/values.js';
+import { tryJson } from '../data/json.js';
+import { excerpt } from '../data/text.js';
 import type { LinkHost } from './link.js';
 
 /** The most messages in one JSON array. */

@@ -1,10 +1,8 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
-import { firstValueFrom, race } from 'rxjs';
 import type { McpErrorCode } from '../model/errors.js';
 import type { Fault, FaultDetails } from '../model/fault.js';
 import type { Secrets } from '../model/secrets.js';
 import type { Caller } from '../model/session.js';
-import { afterSilence } from '../rx/time.js';
 
 /** What goes with a message. */
 export interface SendExtras {
@@ -77,10 +75,8 @@ export function requestId(message: JSONRPCMessage): RequestId | undefined {
   return 'method' in message && 'id' in message ? message.id : undefined;
 }
 
-/** How long a closing session waits for each of its last words to arrive. */
-export const GOODBYE_MS = 1000;
-
-/** Waits for work to settle either way, but for no longer than `ms`. A stall of the host does not count. */
-export async function settleWithin(ms: number, work: Promise<unknown>): Promise<void> {
-  await firstValueFrom(race(Promise.allSettled([work]), afterSilence(ms)));
+/** The id of the request that a reply is for. Some servers quote a number as a string. */
+export function replyId(reply: unknown): RequestId {
+  const { id } = Object(reply) as { id: RequestId };
+  return typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : id;
 }

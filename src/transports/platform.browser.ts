@@ -1,4 +1,4 @@
-import type { InContext } from '../model/callRecord.js';
+import type { InContext } from '../model/session.js';
 import type { SocketRules } from './address.js';
 import { fetchClient } from './http/fetchClient.js';
 import type { LinkHost } from './link.js';

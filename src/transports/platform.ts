@@ -1,4 +1,4 @@
-import type { InContext } from '../model/callRecord.js';
+import type { InContext } from '../model/session.js';
 import type { Command, SocketRules } from './address.js';
 import type { HttpClient } from './http/client.js';
 import type { CookieJar } from './http/cookies.js';

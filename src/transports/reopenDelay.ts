@@ -1,4 +1,5 @@
 import { now } from '../rx/time.js';
+import { backoffMs } from '../rx/backoff.js';
 
 /** The wait before a stream that has ended is opened again, unless the server names one. */
 const REOPEN_MS = 100;
@@ -9,7 +10,7 @@ const STABLE_MS = 5000;
 /** The waits between the openings of one stream. */
 export class ReopenDelay {
   #openedAt = 0;
-  #waitMs = 0;
+  #reopenings = 0;
 
   opening(): void {
     this.#openedAt = now();
@@ -17,7 +18,7 @@ export class ReopenDelay {
 
   /** @param wasUseful - Starts the wait over, however short the stream was. */
   nextMs(wasUseful = false): number {
-    if (wasUseful || now() - this.#openedAt >= STABLE_MS) this.#waitMs = 0;
-    return (this.#waitMs = Math.min(2 * this.#waitMs || REOPEN_MS, MAX_REOPEN_MS));
+    if (wasUseful || now() - this.#openedAt >= STABLE_MS) this.#reopenings = 0;
+    return backoffMs(++this.#reopenings, REOPEN_MS, MAX_REOPEN_MS);
   }
 }

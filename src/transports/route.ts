@@ -1,7 +1,7 @@
 import { platform } from '#platform';
 import type { Secrets } from '../model/secrets.js';
 import type { SignInTarget } from '../model/signIn.js';
-import { unescapeBytes } from '../data/values.js';
+import { unescapeBytes } from '../data/text.js';
 import type { Address, HeaderSource } from './address.js';
 import { customLink } from './customLink.js';
 import type { AuthSetup, SignInSteps } from './http/auth.js';

@@ -7,7 +7,8 @@ import { serialize, skipText, tooLarge } from './framing.js';
 import { networkCode } from './http/client.js';
 import { headersFor, shownUrl } from './http/headers.js';
 import { certificateAdvice } from './http/httpFaults.js';
-import { GOODBYE_MS, requestId, settleWithin, type Link, type LinkHost } from './link.js';
+import { GOODBYE_MS, settleWithin } from './goodbye.js';
+import { requestId, type Link, type LinkHost } from './link.js';
 
 const OPEN = 1;
 

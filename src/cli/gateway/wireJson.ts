@@ -1,4 +1,4 @@
-import { tryJson } from '../../data/tryJson.js';
+import { tryJson } from '../../data/json.js';
 
 /** The largest message that is taken from a host: as much as the client takes from a server. */
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;

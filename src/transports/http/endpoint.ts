@@ -9,6 +9,7 @@ import { skim, Withheld, type HttpClient, type HttpRequest, type HttpResponse } 
 import type { Cookies } from './cookies.js';
 import { headersFor, shownUrl } from './headers.js';
 import { networkFault, refusalFault } from './httpFaults.js';
+import { backoffMs } from '../../rx/backoff.js';
 
 const MAX_REDIRECTS = 5;
 const MIN_RETRY_MS = 100;
@@ -28,8 +29,8 @@ export async function pause(ms: number, scope: Subscription): Promise<void> {
 function retryDelay(response: HttpResponse, refusals: number): number {
   const value = response.header('retry-after') ?? '';
   const asked = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  const least = Math.min(MIN_RETRY_MS * 2 ** Math.max(0, refusals - 3), MAX_RETRY_MS);
-  return Math.max(least, Number.isNaN(asked) ? Math.min(500 * 2 ** refusals, MAX_RETRY_MS) : asked);
+  const least = backoffMs(Math.max(1, refusals - 2), MIN_RETRY_MS, MAX_RETRY_MS);
+  return Math.max(least, Number.isNaN(asked) ? backoffMs(refusals + 1, 500, MAX_RETRY_MS) : asked);
 }
 
 /** Where a redirect leads, if it keeps the method and the origin (or only upgrades it to TLS). */

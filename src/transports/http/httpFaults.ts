@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.js';
 import type { Fault } from '../../model/fault.js';
-import { excerpt } from '../../data/values.js';
+import { excerpt } from '../../data/text.js';
 import type { LinkHost } from '../link.js';
 import { networkCode, neverSent, NotSent, type HttpResponse } from './client.js';
 

@@ -4,10 +4,11 @@ import { hasCode } from '../../model/errors.js';
 import { Pending } from '../../rx/pending.js';
 import { Roster } from '../../data/roster.js';
 import { RPC } from '../../model/rpcCodes.js';
-import { tryJson } from '../../data/tryJson.js';
+import { tryJson } from '../../data/json.js';
 import { isRecord } from '../../data/values.js';
 import { serialize } from '../framing.js';
-import { GOODBYE_MS, requestId, settleWithin, type Link, type SendExtras } from '../link.js';
+import { GOODBYE_MS, settleWithin } from '../goodbye.js';
+import { replyId, requestId, type Link, type SendExtras } from '../link.js';
 import { awaitReply, isReplyTo } from './awaitReply.js';
 import { skim, type HttpRequest, type HttpResponse } from './client.js';
 import { pause, type Endpoint } from './endpoint.js';
@@ -91,8 +92,7 @@ export class StreamableLink implements Link, StreamOwner {
   }
 
   hear(message: unknown): void {
-    const { id } = Object(message) as { id?: unknown };
-    const own = typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : (id as RequestId);
+    const own = replyId(message);
     // A server may answer here, and not in the request's own response.
     if (this.#requests.get(own) && isReplyTo(own, message)) this.abandon(own);
     this.endpoint.host.message(message);

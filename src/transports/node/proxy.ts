@@ -1,5 +1,5 @@
 import { getProxyForUrl } from 'proxy-from-env';
-import { unescapeBytes } from '../../data/values.js';
+import { unescapeBytes } from '../../data/text.js';
 import type { SocketRules } from '../address.js';
 import type { LinkHost } from '../link.js';
 import { isLoopback } from './isLoopback.js';

@@ -11,7 +11,8 @@ import {
   type HttpRequest,
   type HttpResponse,
 } from '../http/client.js';
-import { GOODBYE_MS, settleWithin, type LinkHost } from '../link.js';
+import { GOODBYE_MS, settleWithin } from '../goodbye.js';
+import type { LinkHost } from '../link.js';
 import { AddressCheck } from './addressCheck.js';
 import { privateAgent, sharedAgent, type AgentLease } from './agents.js';
 import { appDispatcher } from './appDispatcher.js';

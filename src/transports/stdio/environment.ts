@@ -1,5 +1,5 @@
 import type { Secrets } from '../../model/secrets.js';
-import { unescapeBytes } from '../../data/values.js';
+import { unescapeBytes } from '../../data/text.js';
 
 /** What any program needs. The same as the SDK's own stdio transport passes on. */
 const BASIC =

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { excerpt } from '../../data/values.js';
+import { excerpt } from '../../data/text.js';
 import { deliver, tooLarge } from '../framing.js';
 import type { LinkHost } from '../link.js';
 import { mustYield } from '../node/mustYield.js';

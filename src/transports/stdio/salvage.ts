@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { tryJson } from '../../data/tryJson.js';
+import { tryJson } from '../../data/json.js';
 import { isRecord } from '../../data/values.js';
 import { skipText } from '../framing.js';
 import type { LinkHost } from '../link.js';

@@ -1,0 +1,2 @@
+/** A JSON object from a server or for one. */
+export type Fields = Record<string, unknown>;
