@@ -11,13 +11,14 @@ import { failureText } from '../forModels/failureText.js';
 import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
+import { stringifyExact } from '../data/json.js';
 
 export type { AdapterOptions } from './bridge.js';
 
 /** The arguments of a search's `call_tool`, with an object as the JSON text that its schema asks for. */
 function asJsonText(input: unknown): unknown {
   if (!isRecord(input) || !isRecord(input.arguments)) return input;
-  return { ...input, arguments: JSON.stringify(input.arguments) };
+  return { ...input, arguments: stringifyExact(input.arguments) };
 }
 
 /** `call_tool` takes an object as well as text, but LangChain checks the schema before it is called. */

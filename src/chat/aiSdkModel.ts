@@ -3,6 +3,7 @@ import { abortable } from './abortable.js';
 import { partReader, type Kept, type StreamPart } from './aiSdkParts.js';
 import type { ChatMessage, ChatModel, ModelRequest } from './model.js';
 import { readWith } from './readWith.js';
+import { bigIntsAsText, parseExact } from '../data/json.js';
 
 /** The part of an AI SDK language model that {@link aiSdkModel} uses. */
 export interface AiSdkLanguageModel {
@@ -28,7 +29,7 @@ function partsOf(message: ChatMessage, version: Version): object[] {
         type: 'tool-call',
         toolCallId: call.id,
         toolName: call.name,
-        input: JSON.parse(call.arguments) as unknown,
+        input: bigIntsAsText(parseExact(call.arguments)),
         providerOptions: call.providerData?.aiSdk,
       }));
       const said = text.map((part) => ({ ...part, providerOptions: textOptions }));

@@ -1,4 +1,4 @@
-import { tryJson } from '../data/json.js';
+import { stringifyExact, tryExact, tryJson } from '../data/json.js';
 import type { ModelEvent } from './model.js';
 import { delta, type Reader } from './readWith.js';
 import { asObject } from './values.js';
@@ -13,7 +13,7 @@ function callOf(value: unknown): ModelEvent | undefined {
   const { name, ...rest } = asObject(outer?.function) ?? outer ?? {};
   if (typeof name !== 'string') return undefined;
   const key = ['arguments', 'parameters', 'args'].find((candidate) => candidate in rest);
-  return { type: 'tool-call', name, arguments: JSON.stringify(key ? rest[key] : rest) };
+  return { type: 'tool-call', name, arguments: stringifyExact(key ? rest[key] : rest) };
 }
 
 /** The JSON object that the text starts with. Its strings may hold braces and tags. */
@@ -32,7 +32,7 @@ function leadingCalls(text: string): { calls: ModelEvent[]; rest: string } {
   for (let rest = text; ;) {
     rest = rest.replace(FILLER, '');
     const json = leadingObject(rest);
-    const call = callOf(tryJson(json));
+    const call = callOf(tryExact(json));
     if (!call) return { calls, rest };
     calls.push(call);
     rest = rest.slice(json.length);
@@ -51,7 +51,7 @@ function readMarkup(markup: string): ModelEvent[] {
   const bare = leadingCalls(markup);
   const events = bare.calls;
   let rest = bare.rest;
-  // JSON without tags is a call only at the end of a reply: with prose after it, it is an example.
+  // JSON without tags is a call only if it is the whole reply: with prose after it, it is an example.
   if (rest !== '' && !/<\/?tool_call>/.test(rest)) return delta('text', markup);
   for (;;) {
     const tag = /<tool_call>|<tool_response/.exec(rest);
@@ -69,15 +69,18 @@ function readMarkup(markup: string): ModelEvent[] {
  * become, a call's markup.
  */
 export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
-  const openings = [TAG, ...toolNames.map((name) => `{"name":"${name}"`)];
+  const bareOpenings = toolNames.map((name) => `{"name":"${name}"`);
+  let hasProse = false;
   let lastSaid: string | undefined;
   let inCode = false;
   let held = '';
   let inMarkup = false;
 
-  function opensCall(from: string): 'yes' | 'maybe' | 'no' {
+  function opensCall(from: string, isAfterProse: boolean): 'yes' | 'maybe' | 'no' {
     if (FENCE.startsWith(from)) return 'maybe';
-    if (inCode && from.startsWith(FENCE)) return 'no';
+    // What stands in a code block after prose is quoted, even if it has tags.
+    if (inCode || (isAfterProse && from.startsWith(FENCE))) return 'no';
+    const openings = isAfterProse ? [TAG] : [TAG, ...bareOpenings];
     const head = from.replace(/^(?:```\w*\s*)?\[?/, '').replace(/\s/g, '');
     if (openings.some((opening) => head.startsWith(opening))) return 'yes';
     return openings.some((opening) => opening.startsWith(head)) ? 'maybe' : 'no';
@@ -87,7 +90,8 @@ export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
     for (const { index } of held.matchAll(/[<`{[]/g)) {
       // Inline code, and the rest of a fence, open nothing.
       if ((held[index - 1] ?? lastSaid) === '`') continue;
-      const verdict = opensCall(held.slice(index, index + 256));
+      const isAfterProse = hasProse || /\S/.test(held.slice(0, index));
+      const verdict = opensCall(held.slice(index, index + 256), isAfterProse);
       inMarkup = verdict === 'yes';
       if (verdict !== 'no') return index;
       if (held.startsWith(FENCE, index)) inCode = !inCode;
@@ -102,6 +106,7 @@ export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
       if (inMarkup) return [];
       const prose = held.slice(0, lengthOfProse());
       held = held.slice(prose.length);
+      hasProse ||= /\S/.test(prose);
       lastSaid = prose.at(-1) ?? lastSaid;
       return delta('text', prose);
     },

@@ -16,6 +16,7 @@ export type {
   ProviderData,
   TokenUsage,
 } from './model.js';
-export { openAiModel, type OpenAiClient, type OpenAiSettings } from './openAiModel.js';
+export { openAiModel, type OpenAiSettings } from './openAiModel.js';
 export { sampleWith } from './sampleWith.js';
 export type { ChatAnswer, ChatClient, ChatClientOptions, ChatEvent, ChatOptions } from './types.js';
+export type { OpenAiClient } from './openAiClient.js';

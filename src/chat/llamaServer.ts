@@ -1,7 +1,7 @@
 import { catchError, concatMap, of, pipe, type MonoTypeOperatorFunction } from 'rxjs';
 import { reasonOf } from '../forModels/failureText.js';
 import type { Chunk } from './openAiChunks.js';
-import type { OpenAiClient } from './openAiModel.js';
+import type { OpenAiClient } from './openAiClient.js';
 import { asObject } from './values.js';
 
 /** `llama-server` gives its build number and commit as each chunk's fingerprint. */

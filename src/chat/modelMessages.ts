@@ -3,6 +3,7 @@ import { safeName } from '../catalog/names/safeName.js';
 import type { ChatMessage, ChatToolCall, ModelRequest } from './model.js';
 import { joinNeighbours, NO_MESSAGE } from './turns.js';
 import { paragraphs } from './values.js';
+import { stringifyExact } from '../data/json.js';
 
 type History = readonly ChatMessage[];
 
@@ -15,7 +16,7 @@ function wellFormed(history: History, tools: ModelRequest['tools']): ChatMessage
   const mend = (call: ChatToolCall): ChatToolCall => ({
     ...call,
     name: nameFor(call.name),
-    arguments: JSON.stringify(parseArguments(call.arguments) ?? {}),
+    arguments: stringifyExact(parseArguments(call.arguments) ?? {}),
   });
   return history.flatMap((message): ChatMessage[] => {
     if (message.role === 'tool') return [{ ...message, name: nameFor(message.name) }];

@@ -7,19 +7,7 @@ import type { ChatMessage, ChatModel, ModelRequest } from './model.js';
 import { chunkReader, type Chunk } from './openAiChunks.js';
 import { readWith } from './readWith.js';
 import { asObject } from './values.js';
-
-/** The part of the `openai` package's client that {@link openAiModel} uses. */
-export interface OpenAiClient {
-  readonly baseURL?: string;
-  readonly chat: {
-    readonly completions: {
-      /** Starts one request. */
-      create(body: never, options: { signal: AbortSignal }): PromiseLike<unknown>;
-    };
-  };
-  /** Asks for a URL. Only a `llama-server` is asked, for what its chat template can do. */
-  get?(url: string, options: never): PromiseLike<unknown>;
-}
+import type { OpenAiClient } from './openAiClient.js';
 
 /** The model's name, and any other fields of the request body, such as `temperature`. */
 export interface OpenAiSettings {
@@ -47,9 +35,13 @@ function toWire(message: ChatMessage): object {
   return { role, content: content ? [{ type: 'text', text: content }, ...images] : images };
 }
 
+/** OpenAI itself, and each of Azure's names for it, in the public, US government and Chinese clouds. */
+const OPENAI_HOSTS =
+  /^https:\/\/(?:[\w-]+\.)*(?:openai\.com|(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)|api\.cognitive\.microsoft\.(?:com|us))(?::\d+)?(?:\/|$)/;
+
 /** OpenAI's newer models take only the new name for this limit, and Ollama only the old one. */
 function tokenLimit(client: OpenAiClient, settings: OpenAiSettings, wanted: number): object {
-  const atOpenAi = /^https:\/\/[^/]*\bopenai(\.azure)?\.com(\/|$)/.test(client.baseURL ?? '');
+  const atOpenAi = OPENAI_HOSTS.test(client.baseURL ?? '');
   const renamed = 'max_completion_tokens' in settings || (atOpenAi && !('max_tokens' in settings));
   const field = renamed ? 'max_completion_tokens' : 'max_tokens';
   return { [field]: Math.min(wanted, Number(settings[field] ?? Infinity)) };

@@ -18,6 +18,7 @@ import type { SyncToolCallbackProvider, ToolCallbackProvider } from '../index.js
 import { reasonOf } from '../forModels/failureText.js';
 import { modelOperators, modelView } from '../forModels/modelView.js';
 import type { ChatClientOptions } from './types.js';
+import { stringifyExact } from '../data/json.js';
 
 /** What a chat needs of its tools, whatever form they came in. */
 export interface Toolbox extends Pick<ToolSource, 'tools$' | 'streamTool'> {
@@ -40,7 +41,7 @@ function callbackTool(callback: Callback): McpTool {
     ...localTool({ name, run: () => '' }),
     definition: { name, inputSchema, ...(description && { description }) },
     invoke: (args, options) =>
-      fromAnswer(() => callback.call(JSON.stringify(args), options?.context)).pipe(map(toResult)),
+      fromAnswer(() => callback.call(stringifyExact(args), options?.context)).pipe(map(toResult)),
   };
 }
 

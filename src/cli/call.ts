@@ -8,6 +8,7 @@ import { EXIT } from './exit.js';
 import { withSignInAdvice } from './signInAdvice.js';
 import type { Io } from './terminal.js';
 import { fit, oneLine } from './text.js';
+import type { OwnCallOptions } from '../model/ownCalls.js';
 
 const BAR_WIDTH = 24;
 
@@ -30,10 +31,12 @@ export async function call({ words, flags }: CommandLine, io: Io): Promise<Comma
   const context = contextOf(flags.context ?? []);
   const args = await argumentsOf(json, io);
 
+  const options: OwnCallOptions = { context, ambiguous: 'refuse' };
+
   return (client, terminal) => {
     const result$ = firstCatalog(client, terminal).pipe(
       switchMap((catalog) =>
-        withSignInAdvice(client).streamTool(findTool(catalog, name).name, args, { context }),
+        withSignInAdvice(client).streamTool(findTool(catalog, name).name, args, options),
       ),
       tap((event) => {
         const columns = terminal.width('stderr');

@@ -3,6 +3,7 @@ import { formatOfName } from '../config/source.js';
 import { UsageError } from './exit.js';
 import { COMMANDS, operandsOf, OPTIONS, parserOf, takes } from './syntax.js';
 import type { CommandName, Flags, ServersBy } from './syntax.js';
+import { MAX_TIMER_MS } from '../rx/time.js';
 
 /** A command line, split into its parts. */
 export interface CommandLine {
@@ -126,9 +127,6 @@ export function commandOf(line: CommandLine): CommandName {
   checkOptions(command, flags, way);
   return command;
 }
-
-/** The longest that a timer can wait. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** An option's number of seconds, in milliseconds. */
 export function milliseconds(seconds: string, option: string): number {

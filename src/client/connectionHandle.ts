@@ -105,7 +105,13 @@ export function connectionHandle(
       untilRemoved(({ connection }) =>
         defer(() => import('../events/watchEvents.js')).pipe(
           switchMap(({ watchEvents }) =>
-            watchEvents(connection, sessionsOf(connection, 'a watch of events'), type, args, options),
+            watchEvents(
+              connection,
+              sessionsOf(connection, 'a watch of events'),
+              type,
+              args,
+              options,
+            ),
           ),
         ),
       ),

@@ -4,7 +4,7 @@ import { memoize } from '../data/memoize.js';
 import { excerpt } from '../data/text.js';
 import { McpClientError, type ConnectionInfo, type McpAsyncClient } from '../index.js';
 import type { RequestOptions, Skill } from '../index.js';
-import { warningSink } from '../model/warnings.js';
+import { serverBehind } from '../model/serverBehind.js';
 import type { Access, UriFilter } from './access.js';
 import { checkName, entriesOf, findNamed, setApart } from './entries.js';
 import { gather } from './gather.js';
@@ -63,7 +63,8 @@ export function skillsOf(client: McpAsyncClient, access: Access) {
   const isSoundAt = memoize((info: ConnectionInfo) =>
     memoize((skill: Skill) => {
       const problem = problemOf(skill);
-      if (problem) warningSink(info)?.(`Skipped the skill "${excerpt(skill.uri)}": ${problem}.`);
+      if (problem)
+        serverBehind(info)?.warn(`Skipped the skill "${excerpt(skill.uri)}": ${problem}.`);
       return !problem;
     }),
   );

@@ -17,7 +17,9 @@ export const mayHoldBigInt = (text: string): boolean => LONG_DIGITS.test(text);
 
 /** `JSON.parse`, except that an integer past 2^53 is a `bigint`. */
 export function parseExact(text: string): unknown {
-  return mayHoldBigInt(text) ? JSONParse(text) : JSON.parse(text);
+  // First, since the built-in parser is much quicker to refuse what is not JSON.
+  const value: unknown = JSON.parse(text);
+  return mayHoldBigInt(text) ? JSONParse(text) : value;
 }
 
 /** {@link parseExact}, or `undefined` if the text is not JSON. */

@@ -1,4 +1,4 @@
-import { tryJson } from '../data/json.js';
+import { tryExact } from '../data/json.js';
 import { isRecord } from '../data/values.js';
 
 /**
@@ -10,7 +10,7 @@ import { isRecord } from '../data/values.js';
 export function parseArguments(text: string | null | undefined): object | undefined {
   const json = text?.trim();
   if (!json) return {};
-  const value = tryJson(json);
+  const value = tryExact(json);
   if (typeof value === 'string') return parseArguments(value);
   if (value === null) return {};
   return isRecord(value) ? value : undefined;

@@ -1,4 +1,5 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { stringifyExact } from '../data/json.js';
 
 function blockText(block: ContentBlock): string {
   switch (block.type) {
@@ -23,6 +24,6 @@ function blockText(block: ContentBlock): string {
 export function resultText({ content, structuredContent }: CallToolResult): string {
   const lines = content.map(blockText).filter((line) => line !== '');
   const hasText = content.some((block) => block.type === 'text' && block.text !== '');
-  if (!hasText && structuredContent !== undefined) lines.push(JSON.stringify(structuredContent));
+  if (!hasText && structuredContent !== undefined) lines.push(stringifyExact(structuredContent));
   return lines.join('\n');
 }

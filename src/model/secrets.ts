@@ -16,14 +16,8 @@ function endKey(text: string): number {
   return key;
 }
 
-/** Where the text ends with the first eight or more characters of `secret`, or `Infinity`. */
-function headIn(text: string, secret: string): number {
-  const head = secret.slice(0, 8);
-  const from = Math.max(0, text.length - secret.length);
-  for (let at = text.indexOf(head, from); at !== -1; at = text.indexOf(head, at + 1))
-    if (secret.startsWith(text.slice(at))) return at;
-  return Infinity;
-}
+/** How much of a secret's start has to show before it is masked. */
+const HEAD_LENGTH = 8;
 
 /** Masking values as short as `1` or `info` would garble every message and protect nothing. */
 export const shortestSecret = (name: string): number => (SECRET_NAME.test(name) ? 4 : 8);
@@ -54,6 +48,8 @@ export class Secrets {
   readonly declared: readonly string[];
   /** All forms by their last characters, each with the number of values that have it. So masking is one pass, however many there are. */
   readonly #byEnd = new Map<number, Map<string, number>>();
+  /** The same forms by their first characters. */
+  readonly #byHead = new Map<string, Set<string>>();
   /** Made for the first value of a request, since most connections have none. */
   #perRequest: PerRequest | undefined;
 
@@ -103,7 +99,8 @@ export class Secrets {
   redactData(data: unknown): unknown {
     if (this.#byEnd.size === 0) return data;
     if (typeof data === 'string') return this.redact(data);
-    if (typeof data === 'number') return this.redact(String(data)) === MASK ? MASK : data;
+    if (typeof data === 'number' || typeof data === 'bigint')
+      return this.redact(String(data)) === MASK ? MASK : data;
     if (Array.isArray(data)) return data.map((item) => this.redactData(item));
     if (!isRecord(data)) return data;
     return Object.fromEntries(
@@ -133,10 +130,14 @@ export class Secrets {
   /** A message may quote the start of a long value, and so end in the middle of a secret. */
   #maskHeads(text: string): string {
     if (!text.includes('…')) return text;
-    const forms = [...this.#byEnd.values()].flatMap((counts) => [...counts.keys()]);
     return text.replace(/(?<=^|…)[^…]+(?=…)/g, (part) => {
-      const start = forms.reduce((least, form) => Math.min(least, headIn(part, form)), Infinity);
-      return start === Infinity ? part : part.slice(0, start) + MASK;
+      for (let at = 0; at + HEAD_LENGTH <= part.length; at++) {
+        const forms = this.#byHead.get(part.slice(at, at + HEAD_LENGTH));
+        const rest = forms && part.slice(at);
+        if (rest && [...forms].some((form) => form.startsWith(rest)))
+          return part.slice(0, at) + MASK;
+      }
+      return part;
     });
   }
 
@@ -158,6 +159,13 @@ export class Secrets {
       else counts.delete(form);
       if (counts.size > 0) this.#byEnd.set(key, counts);
       else this.#byEnd.delete(key);
+
+      const head = form.slice(0, HEAD_LENGTH);
+      const alike = this.#byHead.get(head) ?? new Set<string>();
+      if (count > 0) alike.add(form);
+      else alike.delete(form);
+      if (alike.size > 0) this.#byHead.set(head, alike);
+      else this.#byHead.delete(head);
     }
   }
 }

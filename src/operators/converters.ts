@@ -8,6 +8,8 @@ import { isRecord } from '../data/values.js';
 type Entry = [key: string, value: unknown];
 
 const PROGRESS_TOKEN = 'progressToken';
+const SECRET_KEY =
+  /passw(?:or)?d|passphrase|token|secret|authorization|bearer|cookie|credential|jwt|(?:api|access|private|signing|encryption)[-_]?key|session[-_]?id|^auth$/i;
 
 /** A converter that works on the entries which the default one would pass. */
 function overEntries(convert: (entries: Entry[]) => Entry[]): MetaConverter {
@@ -78,10 +80,13 @@ export function addEntries(
   });
 }
 
-/** Drops each key, at any depth, that contains `password`, `token`, `secret` or `apiKey` in any case; but never `progressToken`. */
+/**
+ * Drops each key, at any depth and in any case, that names a credential: one that contains `password`,
+ * `passphrase`, `token`, `secret`, `authorization`, `bearer`, `cookie`, `credential` or `jwt`, an API,
+ * access, private, signing or encryption key, a session id, or is just `auth`. It keeps `progressToken`.
+ */
 export function dropSecrets(): MetaConverter {
-  const isSecret = (key: string) =>
-    key !== PROGRESS_TOKEN && /password|token|secret|api[-_]?key/i.test(key);
+  const isSecret = (key: string) => key !== PROGRESS_TOKEN && SECRET_KEY.test(key);
   const clean = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(clean);
     if (!isRecord(value)) return value;

@@ -7,6 +7,7 @@ import { McpClientError } from '../model/errors.js';
 import { resultText } from '../model/resultText.js';
 import type { CallEvent, CallProgress } from '../model/tool.js';
 import { excerpt } from '../data/text.js';
+import { parseExact } from '../data/json.js';
 
 /** An io-ts codec, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type ResultCodec<T> =
@@ -39,7 +40,7 @@ function readings(result: CallToolResult): unknown[] {
   if (result.structuredContent !== undefined) return [result.structuredContent];
   const text = resultText(result);
   try {
-    return [JSON.parse(text), text];
+    return [parseExact(text), text];
   } catch {
     return [text];
   }

@@ -3,6 +3,7 @@ import type { ToolCall, ToolOperator } from '../model/tool.js';
 import { excerpt } from '../data/text.js';
 import { checkValue } from '../schema/checkValue.js';
 import { interceptCalls } from './interceptCalls.js';
+import { parseExact, stringifyExact } from '../data/json.js';
 
 function check({ tool, args }: ToolCall): void {
   const refusal = (code: McpErrorCode, reason: string, cause?: unknown) =>
@@ -13,7 +14,7 @@ function check({ tool, args }: ToolCall): void {
   // What counts is what the server would get: no `undefined`, and dates as text.
   let sent: unknown;
   try {
-    sent = JSON.parse(JSON.stringify(args));
+    sent = parseExact(stringifyExact(args));
   } catch (error) {
     const reason = `its arguments are not JSON: ${excerpt(messageOf(error))}`;
     throw refusal('invalid-arguments', reason, error);

@@ -11,9 +11,16 @@ function isDate(text: string): boolean {
   return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
 }
 
-const isTime = matching(
-  /^(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d|23:59:60)(?:\.\d+)?(?:z|[+-]\d\d(?::?\d\d)?)?$/i,
-);
+function isTime(text: string): boolean {
+  const [, hours, minutes, seconds, sign, aheadHours = 0, aheadMinutes = 0] =
+    /^([01]\d|2[0-3]):([0-5]\d):([0-5]\d|60)(?:\.\d+)?(?:z|([+-])(\d\d)(?::?(\d\d))?)?$/i.exec(
+      text,
+    ) ?? [];
+  if (seconds !== '60') return seconds !== undefined;
+  // A leap second ends the last minute of the day in UTC.
+  const ahead = (sign === '-' ? -1 : 1) * (Number(aheadHours) * 60 + Number(aheadMinutes));
+  return (Number(hours) * 60 + Number(minutes) - ahead + 1) % 1440 === 0;
+}
 
 function isDateTime(text: string): boolean {
   const time = text.slice(11);
@@ -38,8 +45,12 @@ function isDomain(text: string): boolean {
 }
 
 function isEmail(text: string): boolean {
-  const [, name = '.', host = ''] = /^([\w.!#$%&'*+/=?^`{|}~-]{1,64})@(.*)$/.exec(text) ?? [];
-  return !/^\.|\.\.|\.$/.test(name) && isDomain(host);
+  const at = text.lastIndexOf('@');
+  const [name, host] = [text.slice(0, Math.max(at, 0)), text.slice(at + 1)];
+  const isPlain = /^[\w.!#$%&'*+/=?^`{|}~-]{1,64}$/.test(name) && !/^\.|\.\.|\.$/.test(name);
+  const isQuoted = name.length <= 64 && /^"(?:[ !#-[\]-~]|\\[ -~])*"$/.test(name);
+  const [, v6, address = ''] = /^\[(IPv6:)?(.{1,45})\]$/i.exec(host) ?? [];
+  return (isPlain || isQuoted) && (isDomain(host) || (v6 ? isIpv6 : isIpv4)(address));
 }
 
 const isIpv4 = matching(/^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)(?:\.(?!$)|$)){4}(?<!\.)$/);
@@ -66,7 +77,7 @@ const isUri = (text: string) => /^[a-z][a-z\d+.-]*:[^?#]/i.test(text) && isUriRe
 
 function isUriTemplate(text: string, budget: Budget): boolean {
   budget.spend(20 * text.length);
-  const isVariable = matching(/^[\w%]+(?::[1-9]\d{0,3}|\*)?$/);
+  const isVariable = matching(/^(?!\.)(?:[\w%]|\.(?=[\w%]))+(?::[1-9]\d{0,3}|\*)?$/);
   const literals = text.replace(/\{[+#./;?&=,!@|]?([^{}]*)\}/g, (all, variables: string) =>
     variables.split(',').every(isVariable) ? '' : all,
   );

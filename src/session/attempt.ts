@@ -23,7 +23,7 @@ import { wireSession } from './wireSession.js';
 export interface AttemptSettings extends SessionSettings {
   readonly faults: Faults;
   readonly sdk: Sdk | undefined;
-  readonly newTracer: (() => Tracer) | undefined;
+  readonly newTracer: ((link: Link) => Tracer) | undefined;
 }
 
 /** A failure, where it has struck a handshake: there, nothing "may have run". */
@@ -131,7 +131,7 @@ export class Attempt {
   #channelOn(link: Link): Channel {
     const { faults, requestTimeoutMs, sdk, newTracer } = this.settings;
     const inbox = this.#inbox;
-    const rpc = new Rpc(link, faults, newTracer?.());
+    const rpc = new Rpc(link, faults, newTracer?.(link));
     const check = new SessionCheck(rpc, inbox, faults, requestTimeoutMs);
     inbox.onReply = (reply, status) => rpc.settle(reply, status);
     return { rpc, inbox, check, faults, host: this.host, requestTimeoutMs, sdk };

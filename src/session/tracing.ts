@@ -2,7 +2,7 @@ import type { RequestId } from '@modelcontextprotocol/client';
 import { context, metrics, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import type { Attributes, Context } from '@opentelemetry/api';
 import { defer, Observable, tap, type MonoTypeOperatorFunction } from 'rxjs';
-import { McpClientError, messageOf } from '../model/errors.js';
+import { hasCode, McpClientError, messageOf } from '../model/errors.js';
 import { memoize } from '../data/memoize.js';
 import type { Caller } from '../model/session.js';
 import { excerpt } from '../data/text.js';
@@ -10,6 +10,8 @@ import { defined, isRecord } from '../data/values.js';
 import type { Fields } from './fields.js';
 import { ServerError } from './faults.js';
 import type { Asked } from './readReply.js';
+import type { Address } from '../transports/address.js';
+import type { Link } from '../transports/link.js';
 
 // Names and attributes follow OpenTelemetry's semantic conventions for MCP.
 
@@ -50,9 +52,30 @@ function failureOf(error: unknown): { attributes: Attributes; message?: string }
   return { attributes, message: reply.message };
 }
 
+/** What tells one server's spans from another's. Nothing is known of a transport of the user's. */
+function serverAttributes({ url, command }: Address): Attributes {
+  if (url === undefined) return command === undefined ? {} : { 'network.transport': 'pipe' };
+  const { hostname, port, protocol } = new URL(url);
+  return {
+    'network.transport': 'tcp',
+    'network.protocol.name': protocol.startsWith('ws') ? 'websocket' : 'http',
+    'server.address': hostname.replace(/^\[|\]$/g, ''),
+    'server.port': Number(port || (protocol.endsWith('s:') && protocol !== 'ws:' ? 443 : 80)),
+  };
+}
+
 /** Gives each request of one session, in either direction, a span and a duration. */
 export class Tracer {
   protocolVersion: string | undefined;
+  readonly #server: Attributes;
+
+  /** @param link - Knows the session's id, once it has one. */
+  constructor(
+    address: Address,
+    private readonly link: Pick<Link, 'sessionId'>,
+  ) {
+    this.#server = serverAttributes(address);
+  }
 
   /** Sends a request under a span of its own, with that span's context in its `_meta`. */
   sent(request: Traced, caller: Caller | undefined, send: (params?: Fields) => Observable<Fields>) {
@@ -84,6 +107,7 @@ export class Tracer {
     const isCall = method === 'tools/call';
     const target = isCall || method === 'prompts/get' ? textIn(params?.name) : undefined;
     const labels: Attributes = defined({
+      ...this.#server,
       'mcp.method.name': method,
       'mcp.protocol.version': this.protocolVersion,
       'gen_ai.operation.name': isCall ? 'execute_tool' : undefined,
@@ -91,6 +115,7 @@ export class Tracer {
     });
     const details = defined({
       'jsonrpc.request.id': String(id),
+      'mcp.session.id': this.link.sessionId,
       'mcp.resource.uri': textIn(params?.uri),
     });
     const name = target === undefined ? method : `${method} ${target}`;
@@ -120,7 +145,13 @@ export class Tracer {
       tap({
         next: (result) =>
           end(isCall && (result as Fields).isError ? failedAs('tool_error') : undefined),
-        error: (error: unknown) => end(failureOf(error)),
+        // A legacy server's refusal of the probe is how its version is found, and no failure.
+        error: (error: unknown) =>
+          end(
+            method === 'server/discover' && hasCode(error, 'protocol') && !this.protocolVersion
+              ? undefined
+              : failureOf(error),
+          ),
         finalize: () => end(failedAs('cancelled')),
       }),
     );

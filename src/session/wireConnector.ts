@@ -47,7 +47,7 @@ export async function wireConnector(
     ...given,
     faults: new Faults(name, secrets),
     sdk: given.takesQuestions ? await loadSdk() : undefined,
-    newTracer: tracing && (() => new tracing.Tracer()),
+    newTracer: tracing && ((link) => new tracing.Tracer(address, link)),
   };
   const { link, fallback, auth } = await routeTo(address, given);
   let legacyEvidence = 0;

@@ -1,5 +1,6 @@
 import { defer, from, isObservable, map, tap, type Observable } from 'rxjs';
 import type { ChatModel, ModelEvent, ModelRequest } from '../chat/index.js';
+import { stringifyExact } from '../data/json.js';
 
 /** A piece of a scripted reply: text, a call, or any event. A string as `args` is sent as it is. */
 export type ScriptedPiece =
@@ -20,7 +21,7 @@ function toEvent(piece: ScriptedPiece): ModelEvent {
   if (typeof piece === 'string') return { type: 'text', text: piece };
   if ('type' in piece) return piece;
   const { tool, args = {}, ...id } = piece;
-  const json = typeof args === 'string' ? args : JSON.stringify(args);
+  const json = typeof args === 'string' ? args : stringifyExact(args);
   return { type: 'tool-call', ...id, name: tool, arguments: json };
 }
 

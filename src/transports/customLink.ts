@@ -3,14 +3,23 @@ import { lastValueFrom, timer } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import { isRecord } from '../data/values.js';
-import { serialize } from './framing.js';
+import { serialize, structuredResultIn } from './framing.js';
 import { neverSent } from './http/client.js';
 import { GOODBYE_MS, settleWithin } from './goodbye.js';
 import { requestId, type Link, type LinkHost } from './link.js';
+import { MAX_DEPTH } from '../data/nesting.js';
 
 /** The SDK's stdio transport takes up to four seconds to end a stubborn child. */
 const CLOSE_MS = 5000;
 const THROTTLED_MS = 500;
+
+const isUnsafe = (value: number | bigint) => Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
+
+/** Whether data has a leaf that passes a test. */
+function holds(value: unknown, test: (leaf: unknown) => boolean, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return test(value);
+  return depth < MAX_DEPTH && Object.values(value).some((each) => holds(each, test, depth + 1));
+}
 
 /**
  * What an SDK transport's error means. It goes by shape, since 1.x has other classes, and a caller
@@ -58,6 +67,10 @@ export function customLink(
 
   transport.onmessage = (message) => {
     if (isRecord(message) && !('method' in message)) streams.delete(message.id as RequestId);
+    if (holds(structuredResultIn(message), (leaf) => typeof leaf === 'number' && isUnsafe(leaf)))
+      host.warn(
+        'A result has an integer past 2^53, which its transport may have rounded. The built-in transports keep the digits.',
+      );
     host.message(message);
   };
   transport.onclose = gone;
@@ -84,6 +97,11 @@ export function customLink(
       // A caller's mistake must not look like a failure of the transport, and one in memory passes
       // on the very object, with its `undefined` members.
       const message = JSON.parse(serialize(given, host)) as typeof given;
+      if (holds(given, (leaf) => typeof leaf === 'bigint' && isUnsafe(leaf))) {
+        const text =
+          'cannot send an integer past 2^53, since a transport of the SDK would round it.';
+        throw host.fault('invalid-arguments', text);
+      }
       const id = requestId(message);
       if (id === undefined || !streamPerRequest) return transport.send(message).catch(rethrow);
       const controller = new AbortController();

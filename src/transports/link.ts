@@ -31,6 +31,8 @@ export interface Link {
   readonly streamPerRequest?: boolean;
   /** Whether the server knows us by an id that it may forget while the link lives. */
   readonly hasSession?: boolean;
+  /** That id, on Streamable HTTP. */
+  readonly sessionId?: string;
   /** False while the server has no way to send a notification outside a response. */
   readonly hearsNotifications?: boolean;
   start(): Promise<void>;

@@ -16,8 +16,14 @@ export const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean
 const MAX_CAUSES = 50;
 
 /** A value's JSON type. */
-export const typeOf = (value: unknown) =>
-  value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+export function typeOf(value: unknown) {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  return typeof value === 'bigint' ? 'number' : typeof value;
+}
+
+/** A schema is plain JSON, so its own large integers are rounded. A value is compared with them in the same form. */
+const rounded = (value: unknown) => (typeof value === 'bigint' ? Number(value) : value);
 
 function type(setting: unknown): Rule<unknown> {
   const names = new Set([setting].flat().map(asText));
@@ -26,7 +32,8 @@ function type(setting: unknown): Rule<unknown> {
   const phrase = unknown !== undefined && `type ${quote(unknown)}: JSON Schema has no such type`;
   return (value, run) => {
     const actual = typeOf(value);
-    if (names.has(actual) || (names.has('integer') && Number.isInteger(value))) return FITS;
+    if (names.has(actual) || (names.has('integer') && Number.isInteger(rounded(value))))
+      return FITS;
     if (phrase) return run.skip(phrase);
     return { rule: () => `expected ${[...names].join(' or ')}, got ${actual}` };
   };
@@ -40,7 +47,7 @@ function oneOfValues(values: readonly unknown[], rule: () => string): Rule<unkno
     if (!types.has(typeOf(value))) return { rule };
     // Indexing is work too. If the budget ends, the next check goes on from here.
     for (; indexed < values.length; indexed++) index.add(indexed, budget);
-    return index.find(value, budget) === undefined ? { rule } : FITS;
+    return index.find(rounded(value), budget) === undefined ? { rule } : FITS;
   };
 }
 

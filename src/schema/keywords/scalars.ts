@@ -8,19 +8,25 @@ import { countKeywords } from './bounds.js';
 const TOLERANCE = 2 ** -23;
 
 /** An upper bound if `sign` is 1, a lower one if it is -1. */
-function bound(setting: unknown, sign: number, isExclusive: boolean): Rule<number> | undefined {
+function bound(
+  setting: unknown,
+  sign: number,
+  isExclusive: boolean,
+): Rule<number | bigint> | undefined {
   // Draft 4 and OpenAPI 3.0 write `exclusiveMinimum: true` beside `minimum`.
   if (isExclusive && typeof setting === 'boolean') return undefined;
   const limit = asNumber(setting);
   const words = `${sign > 0 ? 'greater' : 'less'} than${isExclusive ? ' or equal to' : ''}`;
   return (value) =>
-    sign * value < sign * limit || (value === limit && !isExclusive)
+    // A limit is plain JSON, and so may be rounded: a bigint that rounds to it is let pass.
+    sign * Number(value) < sign * limit ||
+    (Number(value) === limit && (!isExclusive || typeof value === 'bigint'))
       ? FITS
       : { rule: () => `${value} is ${words} ${limit}` };
 }
 
 /** The keywords for numbers. */
-export const NUMBER_KEYWORDS: Keywords<number> = {
+export const NUMBER_KEYWORDS: Keywords<number | bigint> = {
   minimum: (setting, schema) => bound(setting, -1, schema.exclusiveMinimum === true),
   maximum: (setting, schema) => bound(setting, 1, schema.exclusiveMaximum === true),
   exclusiveMinimum: (setting) => bound(setting, -1, true),
@@ -28,12 +34,14 @@ export const NUMBER_KEYWORDS: Keywords<number> = {
   multipleOf(setting) {
     const unit = asNumber(setting);
     if (unit <= 0) malformed();
-    return (value, run) => {
+    return (given, run) => {
+      const isExact = typeof given === 'bigint' && Number.isInteger(unit);
+      const value = Number(isExact ? given % BigInt(unit) : given);
       run.budget.spend(Math.max(0, Math.log2(Math.abs(value) + 1) - Math.log2(unit)));
       const rest = Math.abs(value % unit);
       const rounding = Number.isInteger(unit) ? 0 : Math.abs(value) * Number.EPSILON;
       if (Math.min(rest, unit - rest) < TOLERANCE + rounding) return FITS;
-      return { rule: () => `${value} is not a multiple of ${unit}` };
+      return { rule: () => `${given} is not a multiple of ${unit}` };
     };
   },
 };

@@ -98,7 +98,7 @@ export function argumentHeaders(tool: Tool, args: object): Record<string, string
   for (const [header, path] of mirroredArguments(tool)) {
     const value = path.reduce<unknown>((at, key) => (isRecord(at) ? at[key] : undefined), args);
     const exact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
-    if (exact || typeof value === 'string' || typeof value === 'boolean') {
+    if (exact || ['string', 'boolean', 'bigint'].includes(typeof value)) {
       headers[header] = encode(String(value));
     }
   }

@@ -44,7 +44,11 @@ export class StreamableLink implements Link, StreamOwner {
   constructor(readonly endpoint: Endpoint) {}
 
   get hasSession(): boolean {
-    return this.#session[SESSION_ID] !== undefined;
+    return this.sessionId !== undefined;
+  }
+
+  get sessionId(): string | undefined {
+    return this.#session[SESSION_ID];
   }
 
   start(): Promise<void> {
@@ -74,7 +78,7 @@ export class StreamableLink implements Link, StreamOwner {
   async close(): Promise<void> {
     await settleWithin(GOODBYE_MS, this.#notices.settled());
     for (const scope of [this.#background, ...this.#requests.values()]) scope.unsubscribe();
-    if (this.hasSession) await this.#endSession(this.#session);
+    if (this.sessionId) await this.#endSession(this.#session);
     await this.endpoint.client.close();
   }
 

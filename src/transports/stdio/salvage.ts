@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { tryJson } from '../../data/json.js';
 import { isRecord } from '../../data/values.js';
-import { skipText } from '../framing.js';
+import { parseMessages, skipText } from '../framing.js';
 import type { LinkHost } from '../link.js';
 
 /** How far into a line a message is looked for, and at how many places. */
@@ -21,7 +20,7 @@ export function salvage(line: string, host: LinkHost): void {
   const end = line.lastIndexOf('}') + 1;
   const starts = line.includes('"jsonrpc"') ? line.slice(0, MAX_PREFIX).matchAll(/\{\s*"/g) : [];
   for (const { index } of [...starts].slice(0, MAX_TRIES)) {
-    const message = tryJson(line.slice(index, end));
+    const message = parseMessages(line.slice(index, end));
     if (!isRecord(message) || message.jsonrpc !== '2.0') continue;
     const rest = line.slice(0, index) + line.slice(end, end + MAX_PREFIX);
     const isCertain = isInvisible(rest);
