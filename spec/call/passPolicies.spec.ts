@@ -86,19 +86,29 @@ describe('policy at the moment of sending', () => {
     marbles(({ cold, expectObservable }) => {
       const run = () => cold('-----(r|)', CALL);
       s = fakeServer({ tools: cold('a--b', { a: { t: { run } }, b: { t: { run, title: 'b' } } }) });
-      const dropsOptions = mapTools((tool) => ({
+      const late = mapTools((tool) => ({
         ...tool,
-        invoke: (args) => timer(1).pipe(concatMap(() => tool.invoke(args))),
+        invoke: (...call) => timer(1).pipe(concatMap(() => tool.invoke(...call))),
       }));
+      const mcp = clientOf(s);
+      expectObservable(outcome(mcp.callTool('t')), '--^').toBe('-------(r|)');
+      expectObservable(outcome(mcp.view(late).callTool('t')), '-^').toBe('-------(r|)');
+    });
+    expect(s.calls).to.have.length(2);
+  });
+
+  it('refuses a call whose options an operator has dropped, at once or later', () => {
+    const s = fakeServer({ tools: { t: {} } });
+    marbles(({ expectObservable }) => {
+      const drops = mapTools((tool) => ({ ...tool, invoke: (args) => tool.invoke(args) }));
       const goesAround = interceptCalls(({ tool }) =>
         timer(1).pipe(concatMap(() => tool.invoke())),
       );
       const mcp = clientOf(s);
-      expectObservable(outcome(mcp.callTool('t')), '--^').toBe('-------(r|)');
-      for (const operator of [dropsOptions, goesAround])
-        expectObservable(outcome(mcp.view(operator).callTool('t')), '-^').toBe('-------(r|)');
+      expectObservable(outcome(mcp.view(drops).callTool('t'))).toBe('(e|)', { e: '!config' });
+      expectObservable(outcome(mcp.view(goesAround).callTool('t'))).toBe('-(e|)', { e: '!config' });
     });
-    expect(s.calls).to.have.length(3);
+    expect(s.calls).to.deep.equal([]);
   });
 
   it("judges a call that an operator of the user's own has delayed", () => {
@@ -190,14 +200,13 @@ describe('policy at the moment of sending', () => {
     expect(runs).to.equal(0);
   });
 
-  it('restores the call id after an interceptor or an operator has dropped it', () => {
+  it('keeps the call id where an interceptor gives next() new options', () => {
     const ids = [];
     let starts;
     marbles(() => {
       const spy = interceptCalls((call, next) => (ids.push(call.callId), next()));
       const bare = interceptCalls(({ tool, args }, next) => next({ tool, args, options: {} }));
-      const raw = mapTools((tool) => ({ ...tool, invoke: (args) => tool.invoke(args) }));
-      const mcp = clientOf(fakeServer({ tools: { t: {} } }), { operators: [spy, raw, spy, bare] });
+      const mcp = clientOf(fakeServer({ tools: { t: {} } }), { operators: [spy, bare, spy] });
       starts = eventsOf(mcp, 'call-start');
       mcp.callTool('t').subscribe();
       mcp.callTool('t').subscribe();
@@ -206,7 +215,7 @@ describe('policy at the moment of sending', () => {
     expect(starts.map(({ callId }) => callId)).to.deep.equal([1, 2]);
   });
 
-  it('keeps the record out of the JSON of the options', () => {
+  it('keeps the call out of the JSON of the options', () => {
     marbles(() => {
       const asKey = interceptCalls(({ options }) => of(textResult(JSON.stringify(options))));
       const view = clientOf(fakeServer({ tools: { t: {} } })).view(asKey);

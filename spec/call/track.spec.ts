@@ -20,9 +20,10 @@ describe('calls$', () => {
       at(6, () => outcome(mcp.callTool('none')).subscribe());
       at(7, () => mcp.callTool('t').subscribe().unsubscribe());
       at(9, () => mcp.close());
-      const brief = { args: {}, context: undefined, durationMs: 0 };
+      const brief = { args: {}, context: undefined, durationMs: 0, ran: 'no' };
       expectObservable(mcp.calls$).toBe('---a-bcd-|', {
         a: {
+          callId: 1,
           tool: 't',
           connection: 's',
           args: { n: 1 },
@@ -37,10 +38,28 @@ describe('calls$', () => {
           connection: 's',
           outcome: 'error',
           code: 'denied',
+          callId: 2,
+          message: 'Tool "s_t" was not called, because the call was not approved.',
           startedAt: 5,
         },
-        c: { ...brief, tool: 'none', outcome: 'error', code: 'unknown-tool', startedAt: 6 },
-        d: { ...brief, tool: 't', connection: 's', outcome: 'cancelled', startedAt: 7 },
+        c: {
+          ...brief,
+          tool: 'none',
+          outcome: 'error',
+          code: 'unknown-tool',
+          startedAt: 6,
+          callId: 3,
+          message: 'There is no tool "none". Look for its name in the list of tools.',
+        },
+        d: {
+          ...brief,
+          tool: 't',
+          connection: 's',
+          outcome: 'cancelled',
+          startedAt: 7,
+          callId: 4,
+          ran: 'maybe',
+        },
       });
     });
   });

@@ -168,13 +168,13 @@ describe('the catalog', () => {
       const s = fakeServer({
         tools,
         includeTools: ['delete-all', 'x'],
-        excludeTools: ['delete_all'],
+        excludeTools: ['deleteAll'],
       });
       warnings = eventsOf(createAsyncClient({ connections: { s } }), 'warning');
     });
     expect(warnings.map(({ message }) => message.split(',')[0])).to.deep.equal([
       'includeTools has "x"',
-      'excludeTools has "delete_all"',
+      'excludeTools has "deleteAll"',
     ]);
   });
 

@@ -93,13 +93,8 @@ function play(actions, connects, closeAt) {
   counted(mcp.tools$).subscribe((tools) => {
     for (const { name, connection, definition } of tools) {
       const owner = `${connection.name}/${definition.name}`;
-      for (const [key, value] of [
-        [name, owner],
-        [owner, name],
-      ]) {
-        if ((record.owners.get(key) ?? value) !== value) record.faults.push(`${key} moved`);
-        record.owners.set(key, value);
-      }
+      if ((record.owners.get(name) ?? owner) !== owner) record.faults.push(`${name} moved`);
+      record.owners.set(name, owner);
     }
   });
 

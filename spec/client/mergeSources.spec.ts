@@ -114,7 +114,7 @@ describe('mergeSources', () => {
       const shared = clientOf({});
       const all = mergeSources(shared, shared.view(), slow);
       expectObservable(outcome(all.callTool('t'))).toBe('----(t|)');
-      expect(Object.keys(now(all.status$))).to.deep.equal(['s', 'alt_1_s']);
+      expect(Object.keys(now(all.status$))).to.deep.equal(['s', 's_2']);
     });
   });
 

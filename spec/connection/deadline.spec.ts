@@ -101,6 +101,6 @@ describe('deadlines', () => {
 
     it('stands still', () => run(timer(100), of(CALL.r), {}, '102ms (r|)'));
     it('goes on with what was left', () => run(timer(100), NEVER, {}, '105ms (e|)'));
-    it('is still capped', () => run(NEVER, NEVER, { maxCallMs: 50 }, '50ms (e|)'));
+    it('does not count towards maxCallMs either', () => run(NEVER, NEVER, { maxCallMs: 50 }, ''));
   });
 });

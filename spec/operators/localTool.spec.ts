@@ -46,7 +46,8 @@ describe('localTool', () => {
     };
     expect(await answer(fail)).to.deep.equal(failed);
     expect(await answer(async () => fail())).to.deep.equal(failed);
-    expect(await answer(() => 1n)).to.include({ isError: true });
+    const circle = {};
+    expect(await answer(() => Object.assign(circle, { circle }))).to.include({ isError: true });
   });
 
   it('runs at each subscription, with the arguments and the whole context', async () => {

@@ -74,13 +74,12 @@ describe('the operators on mapTools', () => {
     });
   });
 
-  it("give a digest to the newcomer among serverPrefix()'s lookalikes, or to the rewritten one", () => {
+  it("give a digest to each of serverPrefix()'s lookalikes, for as long as both are listed", () => {
     const [dashed, plain] = ['get-user', 'get_user'].map((name) => fakeTool(name));
     const named = (...lists) =>
       now(names(of(...lists).pipe(prefixTools(serverPrefix()))).pipe(toArray()));
-    expect(named([dashed, plain])[0]).to.match(/^fake_get_user_\w{8} fake_get_user$/);
     const [first, both, last] = named([dashed], [plain, dashed], [plain]);
-    expect(first).to.equal('fake_get_user');
-    expect(both).to.equal(`${last} fake_get_user`);
+    expect([first, last]).to.deep.equal(['fake_get_user', 'fake_get_user']);
+    expect(both).to.match(/^fake_get_user_(\w{8}) fake_get_user_(?!\1)\w{8}$/);
   });
 });

@@ -276,13 +276,13 @@ describe('pinTools', () => {
 });
 
 describe('pinTools on merged sources', () => {
-  it("keeps the earlier source's tool where two connections have one name", () => {
+  it('keeps the pins of two connections with one name apart', () => {
     marbles(({ expectObservable }) => {
       const clientOf = (description) =>
         createAsyncClient({ connections: { s: fakeServer({ tools: { x: { description } } }) } });
       const pins = pinTools({ storage: new Map(), key: 'ann' });
       expectObservable(names(mergeSources(clientOf('1'), clientOf('2')).view(pins).tools$)).toBe(
-        'x',
+        'x alt_1_x',
       );
     });
   });

@@ -12,14 +12,14 @@ const named = (tools, generator?) =>
 const [a, b, c] = ['a', 'b', 'c'].map((connection) => tool(connection, 'search'));
 
 describe('prefixTools', () => {
-  it('names tools as they arrive, and never moves a name', () => {
+  it('withdraws a name that would have been a late server's, and never moves one', () => {
     marbles(({ cold, expectObservable, expectSubscriptions }) => {
       const source$ = cold('-1-2-3-4|', { 1: [b], 2: [a, b], 3: [a, c], 4: [a, b, c] });
       expectObservable(names(source$.pipe(prefixTools()))).toBe('-1-2-3-4|', {
         1: 'search',
-        2: 'alt_1_search search',
-        3: 'alt_1_search alt_2_search',
-        4: 'alt_1_search search alt_2_search',
+        2: 'a_search b_search',
+        3: 'a_search alt_1_search',
+        4: 'a_search b_search alt_1_search',
       });
       expectSubscriptions(source$.subscriptions).toBe('^-------!');
     });
@@ -83,7 +83,7 @@ describe('defaultPrefixGenerator', () => {
     ]);
   });
 
-  it('gives unique, short, lasting names under any order of arrival and removal', () => {
+  it('gives unique, short names that never reach another tool, under any order of arrival and removal', () => {
     const name = fc.oneof(
       fc.constantFrom(
         's',
@@ -104,7 +104,7 @@ describe('defaultPrefixGenerator', () => {
     fc.assert(
       fc.property(fc.array(list), (lists) => {
         const operator = prefixTools(defaultPrefixGenerator());
-        const [nameOf, ownerOf] = [new Map(), new Map()];
+        const ownerOf = new Map();
         for (const pairs of lists) {
           const tools = now(of(pairs.map((pair) => tool(...pair))).pipe(operator));
           expect(new Set(tools.map((each) => each.name)).size).to.equal(pairs.length);
@@ -112,9 +112,7 @@ describe('defaultPrefixGenerator', () => {
             const key = `${connection.name}/${definition.name}`;
             expect(name.length).to.be.within(1, 64);
             expect(name).to.match(/^[\p{L}\p{N}_]+$/u);
-            expect(nameOf.get(key) ?? name).to.equal(name);
             expect(ownerOf.get(name) ?? key).to.equal(key);
-            nameOf.set(key, name);
             ownerOf.set(name, key);
           }
         }

@@ -47,15 +47,11 @@ describe('the era of a server', () => {
     expect(await versionOf(s)).to.equal('2025-11-25');
   });
 
-  it('is modern where a slow server refuses the legacy handshake meanwhile', async () => {
-    let refused = false;
-    const on = async (x) => {
-      if (x.method === 'server/discover') await until(() => refused);
-      return x.method === 'initialize' && (refused = x.error(-32020, 'Mcp-Method is missing', 400));
-    };
-    const { server, s } = await reach({ modern: true, on }, { requestTimeoutMs: 1200 });
+  it('is decided by no timer on Streamable HTTP, however slow the probe', async () => {
+    const on = async (x) => void (x.method === 'server/discover' && (await delay(1500)));
+    const { server, s } = await reach({ modern: true, on }, { requestTimeoutMs: 2800 });
     expect(await versionOf(s)).to.equal('2026-07-28');
-    expect(server.of('server/discover')).to.have.length(1);
+    expect(server.of('initialize')).to.deep.equal([]);
   });
 
   it('is not decided by a timer while the probe is being authorized', async () => {

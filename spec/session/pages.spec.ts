@@ -27,7 +27,9 @@ describe('lists', () => {
 
   it('are fetched again when used past their time, and not before or unasked', async () => {
     let name = 'old';
-    const on = onList((x) => x.result({ tools: [tool(name)], ttlMs: name === 'old' ? 30 : 0 }));
+    const on = onList((x) =>
+      x.result({ tools: [tool(name)], ttlMs: name === 'old' ? 30 : 60_000 }),
+    );
     const { server, mcp } = await reach({ modern: true, on });
     name = 'new';
     await delay(100);

@@ -19,8 +19,9 @@ describe('a task of 2025-11-25', () => {
         }),
       'tasks/result': (x) => x.result(text('found')),
     };
+    const capabilities = { tools: {}, tasks: { requests: { tools: { call: {} } } } };
     const tools = [tool('t', { execution: { taskSupport: 'required' } })];
-    return reach({ tools, on: (x) => answers[x.method]?.(x) });
+    return reach({ capabilities, tools, on: (x) => answers[x.method]?.(x) });
   };
 
   it('is one stream: its status as progress, then its result', async () => {

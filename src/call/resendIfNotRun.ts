@@ -40,8 +40,9 @@ function renewed(connection: Connection, { fault, refused }: NotRun<unknown>): O
       ({ lease, failures, state }) =>
         failures > refused.failures || state === 'closed' || lease?.retired === false,
     ),
-    map(({ lease, failures }) => {
-      if (lease && failures === refused.failures) return;
+    map(({ lease, failures, error }) => {
+      const isLockedOut = fault.code === 'unauthorized' && error?.code === 'unauthorized';
+      if (isLockedOut || (lease && failures === refused.failures)) return;
       const note = ' The server then took no new session, so the request was not sent again.';
       throw fault.with({ notRun: false, once: undefined }, 'interrupted', note);
     }),

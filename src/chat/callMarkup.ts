@@ -78,8 +78,7 @@ export function callReader(toolNames: readonly string[]): Reader<ModelEvent> {
 
   function opensCall(from: string, isAfterProse: boolean): 'yes' | 'maybe' | 'no' {
     if (FENCE.startsWith(from)) return 'maybe';
-    // What stands in a code block after prose is quoted, even if it has tags.
-    if (inCode || (isAfterProse && from.startsWith(FENCE))) return 'no';
+    if (inCode && from.startsWith(FENCE)) return 'no';
     const openings = isAfterProse ? [TAG] : [TAG, ...bareOpenings];
     const head = from.replace(/^(?:```\w*\s*)?\[?/, '').replace(/\s/g, '');
     if (openings.some((opening) => head.startsWith(opening))) return 'yes';

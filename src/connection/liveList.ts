@@ -12,7 +12,8 @@ const MAX_RETRIES = 3;
 const RETRY_MS = 1000;
 /** How long a list stays good when its server names no time. */
 const DEFAULT_TTL_MS = 60_000;
-/** A list that is stale at once must not double the requests of a client that only calls. */
+/** A list may be stale at once. Even so, reads that come together cause one fetch, and calls do not double the requests. */
+const MIN_TTL_FOR_READS_MS = 50;
 const MIN_TTL_FOR_CALLS_MS = 1000;
 
 /**
@@ -66,9 +67,10 @@ export function liveList<K extends ListKind>(
   );
   const wanted$ = freshness.wants$.pipe(
     filter((wanted) => {
-      if (wanted === 'called')
-        return isTools && now() >= fetchedAt + Math.max(goodForMs, MIN_TTL_FOR_CALLS_MS);
-      return wanted === 'all' || (wanted === capability && now() >= fetchedAt + goodForMs);
+      const isCalled = wanted === 'called' && isTools;
+      const leastMs = isCalled ? MIN_TTL_FOR_CALLS_MS : MIN_TTL_FOR_READS_MS;
+      const isStale = now() >= fetchedAt + (goodForMs || leastMs);
+      return wanted === 'all' || ((isCalled || wanted === capability) && isStale);
     }),
   );
 

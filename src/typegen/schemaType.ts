@@ -50,6 +50,10 @@ const union = (types: readonly Type[]) =>
 const intersection = (types: readonly Type[]) =>
   combine(types, UNKNOWN, (members) => members.map(operand).join(' & '));
 
+/** Whether a schema says that its integers may be past 2^53. */
+const isWide = ({ format, maximum }: Schema) =>
+  format === 'int64' || format === 'uint64' || Number(maximum) > Number.MAX_SAFE_INTEGER;
+
 /** The JSON types that a schema names, or that its keywords are for. */
 function kindsOf({ type, properties, required, additionalProperties, items, prefixItems }: Schema) {
   if (type) return [...new Set([type].flat())];
@@ -120,6 +124,7 @@ export function schemaType(root: Schema, { aliases, prefix, isInput }: SchemaPla
     const types = kindsOf(schema).map((kind): Type => {
       if (kind === 'object') return objectType(schema, depth, hasParts);
       if (kind === 'array') return arrayType(schema, depth);
+      if (kind === 'integer' && isWide(schema)) return { text: 'number | bigint', compound: true };
       const text = SCALARS.get(kind);
       return text ? { text } : UNKNOWN;
     });
