@@ -282,7 +282,8 @@ describe('pinTools on merged sources', () => {
         createAsyncClient({ connections: { s: fakeServer({ tools: { x: { description } } }) } });
       const pins = pinTools({ storage: new Map(), key: 'ann' });
       expectObservable(names(mergeSources(clientOf('1'), clientOf('2')).view(pins).tools$)).toBe(
-        'x alt_1_x',
+        'x',
+        { x: 'x alt_1_x' },
       );
     });
   });

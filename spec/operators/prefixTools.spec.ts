@@ -12,7 +12,7 @@ const named = (tools, generator?) =>
 const [a, b, c] = ['a', 'b', 'c'].map((connection) => tool(connection, 'search'));
 
 describe('prefixTools', () => {
-  it('withdraws a name that would have been a late server's, and never moves one', () => {
+  it("withdraws a name that would have been a late server's, and never moves one", () => {
     marbles(({ cold, expectObservable, expectSubscriptions }) => {
       const source$ = cold('-1-2-3-4|', { 1: [b], 2: [a, b], 3: [a, c], 4: [a, b, c] });
       expectObservable(names(source$.pipe(prefixTools()))).toBe('-1-2-3-4|', {

@@ -43,7 +43,7 @@ describe('validateArguments', () => {
 
   it('refuses arguments that are not JSON', async () => {
     const [tool] = through(validateArguments(), fakeTool('t'));
-    const error = await errorOf(tool.invoke({ n: 1n }));
+    const error = await errorOf(tool.invoke({ n: NaN }));
     expect(error.code).to.equal('invalid-arguments');
     expect(error.message).to.include('not JSON');
   });

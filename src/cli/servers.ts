@@ -1,11 +1,12 @@
 import { loadConfig, watchConfig, type ConfigOptions } from '../config/index.js';
 import { serverPrefix, type ClientOptions, type ConnectionMap } from '../index.js';
 import type { RemoteConnection, StdioConnection } from '../index.js';
-import { MAX_TIMER_MS, milliseconds, pair, type CommandLine } from './commandLine.js';
+import { milliseconds, pair, type CommandLine } from './commandLine.js';
 import { UsageError } from './exit.js';
 import { headersOf, inputsOf } from './secretOptions.js';
 import type { Io } from './terminal.js';
 import { nameSignedInAt, userSignIn } from './userData.js';
+import { MAX_TIMER_MS } from '../rx/time.js';
 
 /** The options that a command line gives every command. */
 export interface Servers extends ClientOptions {

@@ -1,24 +1,20 @@
-import { McpClientError, messageOf, type McpErrorCode } from '../model/errors.js';
+import { McpClientError, type McpErrorCode } from '../model/errors.js';
 import type { ToolCall, ToolOperator } from '../model/tool.js';
 import { excerpt } from '../data/text.js';
 import { checkValue } from '../schema/checkValue.js';
 import { interceptCalls } from './interceptCalls.js';
 import { parseExact, stringifyExact } from '../data/json.js';
+import { argumentProblem } from '../call/checkArguments.js';
 
 function check({ tool, args }: ToolCall): void {
-  const refusal = (code: McpErrorCode, reason: string, cause?: unknown) =>
+  const refusal = (code: McpErrorCode, reason: string) =>
     new McpClientError(code, `Tool "${tool.name}" was not called, because ${reason}`, {
       connection: tool.connection.name,
-      cause,
     });
   // What counts is what the server would get: no `undefined`, and dates as text.
-  let sent: unknown;
-  try {
-    sent = parseExact(stringifyExact(args));
-  } catch (error) {
-    const reason = `its arguments are not JSON: ${excerpt(messageOf(error))}`;
-    throw refusal('invalid-arguments', reason, error);
-  }
+  const problem = argumentProblem(args, tool.definition.inputSchema);
+  if (problem) throw refusal('invalid-arguments', `its arguments are not JSON: ${problem}`);
+  const sent = parseExact(stringifyExact(args));
   const { mismatch, skipped } = checkValue(tool.definition.inputSchema, sent, 'arguments');
   if (mismatch !== undefined) {
     const reason = `its arguments do not fit its input schema: ${excerpt(mismatch, 1000)}`;
