@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 
 /**
  * Waits for the end of its input, which comes when this process ends in any way. It has the child's
@@ -17,12 +18,17 @@ for signal in TERM KILL; do
   for _ in 1 2 3 4 5 6 7 8; do
     sleep 0.25 || sleep 1
     left=
-    for target in $targets; do kill -s 0 -- "$target" && left="$left $target"; done
+    for target in $targets; do kill -0 "$target" && left="$left $target"; done
     targets=$left
     [ -n "$targets" ] || exit 0
   done
-  kill -s "$signal" -- $targets
+  kill "-$signal" $targets
 done`;
+
+/** Bun cannot hand a child's pipes on, and Deno cannot use them afterwards. */
+const CAN_SHARE_PIPES = !process.versions.bun && !process.versions.deno;
+
+type NodePipe = Socket & { readonly _handle?: { setBlocking(isBlocking: boolean): unknown } };
 
 /**
  * Has a shell end a child's process group and descendants after this process has ended: end of
@@ -30,14 +36,14 @@ done`;
  * signals stay its own, and it works after SIGKILL too. The function returned calls it off.
  */
 export function startWatchdog(child: ChildProcess, pid: number): () => Promise<unknown> {
-  const { stdin, stdout, stderr } = child;
+  const pipes = CAN_SHARE_PIPES ? [child.stdin, child.stdout, child.stderr] : [];
   try {
     const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'rxmcp-watchdog', String(pid)], {
       cwd: '/',
       env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
       // So that a Ctrl-C in the terminal does not reach it.
       detached: true,
-      stdio: ['pipe', 'ignore', 'ignore', stdin, stdout, stderr],
+      stdio: ['pipe', 'ignore', 'ignore', ...pipes],
     });
     const ended = once(watchdog, 'close').catch(() => undefined);
     return () => (watchdog.kill('SIGKILL'), ended);
@@ -45,7 +51,8 @@ export function startWatchdog(child: ChildProcess, pid: number): () => Promise<u
     // Without a shell, the child still gets the end of its input.
     return () => Promise.resolve();
   } finally {
-    // Node stops reading a pipe that it has handed on.
-    for (const pipe of [stdout, stderr]) pipe?.resume();
+    // Node stops reading a pipe that it has handed on, and on macOS makes it blocking.
+    for (const pipe of pipes as NodePipe[]) pipe._handle?.setBlocking(false);
+    for (const pipe of pipes.slice(1) as NodePipe[]) pipe.resume();
   }
 }
