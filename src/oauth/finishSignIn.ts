@@ -2,7 +2,7 @@ import {
   exchangeAuthorization,
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client';
-import { excerpt } from '../data/values.js';
+import { excerpt } from '../data/text.js';
 import { isLive, openSignIn } from './beginSignIn.js';
 import { Outage, SignInNeeded } from './errors.js';
 import type { Grant, OpenSignIn } from './formats.js';

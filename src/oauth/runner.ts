@@ -1,6 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import type { AuthSetup } from '../transports/http/auth.js';
-import { settleWithin, type LinkHost } from '../transports/link.js';
+import { settleWithin } from '../transports/goodbye.js';
+import type { LinkHost } from '../transports/link.js';
 
 /** How long `close()` waits for a step that may be about to get tokens. */
 export const STEP_GRACE_MS = 30_000;
