@@ -19,7 +19,7 @@ async function until(done: () => boolean): Promise<void> {
  */
 export function ownChild(child: ChildProcess, pid: number, startedAt: number): () => Promise<void> {
   const tree = new ProcessTree(child, pid, startedAt);
-  const release = LEADS_GROUP ? startWatchdog(child, pid) : endBeforeExit(tree);
+  const release: () => unknown = LEADS_GROUP ? startWatchdog(child, pid) : endBeforeExit(tree);
   const isGone = () => tree.isGone() && tree.hasExited;
 
   return async () => {
