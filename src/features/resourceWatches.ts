@@ -1,5 +1,5 @@
 import type { ReadResourceResult } from '@modelcontextprotocol/client';
-import { defer, EMPTY, finalize, ReplaySubject, retry, share, switchMap, timer } from 'rxjs';
+import { EMPTY, ReplaySubject, retry, switchMap, timer } from 'rxjs';
 import type { Observable } from 'rxjs';
 import type { Connection } from '../connection/connection.js';
 import { hasCode, messageOf } from '../model/errors.js';
@@ -9,6 +9,7 @@ import { withCapability } from './capability.js';
 import { ask } from './requests.js';
 import type { Session } from '../model/session.js';
 import { sessionsOf } from './sessions.js';
+import { sharedByKey } from '../rx/sharedByKey.js';
 
 const RESUBSCRIBE_MS = 1000;
 const MAX_RESUBSCRIBE_MS = 30_000;
@@ -43,16 +44,5 @@ function watch(connection: Connection, uri: string): Observable<ReadResourceResu
 export function resourceWatches(
   connection: Connection,
 ): (uri: string) => Observable<ReadResourceResult> {
-  const watches = new Map<string, Observable<ReadResourceResult>>();
-  return (uri) =>
-    defer(() => {
-      const watch$ =
-        watches.get(uri) ??
-        watch(connection, uri).pipe(
-          finalize(() => watches.delete(uri)),
-          share({ connector: () => new ReplaySubject(1) }),
-        );
-      watches.set(uri, watch$);
-      return watch$;
-    });
+  return sharedByKey((uri) => watch(connection, uri), { connector: () => new ReplaySubject(1) });
 }

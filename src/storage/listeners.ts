@@ -1,6 +1,7 @@
-import { catchError, defer, finalize, of, repeat, share, Subject } from 'rxjs';
-import type { Observable, OperatorFunction, ShareConfig, Subscription } from 'rxjs';
+import { catchError, finalize, of, repeat, Subject } from 'rxjs';
+import type { Observable, OperatorFunction, Subscription } from 'rxjs';
 import type { SharedStorage } from '../model/storage.js';
+import { sharedByKey } from '../rx/sharedByKey.js';
 
 const REWATCH_MS = 1000;
 
@@ -18,25 +19,6 @@ export interface Listeners {
   /** Emits at each `notify` of the key. */
   of(key: string): Observable<void>;
   notify(key: string): void;
-}
-
-/** Shares one stream among the subscribers of a key, and forgets it when the last has left. */
-export function sharedByKey<T>(
-  make: (key: string) => Observable<T>,
-  config: ShareConfig<T> = {},
-): (key: string) => Observable<T> {
-  const streams = new Map<string, Observable<T>>();
-  return (key) =>
-    defer(() => {
-      const stream$ =
-        streams.get(key) ??
-        make(key).pipe(
-          finalize(() => streams.delete(key)),
-          share(config),
-        );
-      streams.set(key, stream$);
-      return stream$;
-    });
 }
 
 /** Makes {@link Listeners}. A change costs the same however many other keys are watched. */

@@ -1,6 +1,7 @@
 import { exhaustMap, from, ignoreElements, interval, map, merge, Observable } from 'rxjs';
 import { of, ReplaySubject, share, switchMap } from 'rxjs';
-import { persist, sharedByKey } from './listeners.js';
+import { sharedByKey } from '../rx/sharedByKey.js';
+import { persist } from './listeners.js';
 import { isIoredis, send, type RedisClient } from './redisCommands.js';
 
 /** A connection that a firewall dropped in silence would otherwise never be replaced. */
