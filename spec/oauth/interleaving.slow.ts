@@ -105,6 +105,38 @@ const step = fc.record({
   when: fc.constantFrom(0, 5, 30, 'in a refresh'),
 });
 
+describe('oauth(): a refresh whose outcome is not saved', () => {
+  afterEach(cleanUp);
+
+  it('is waited for however long the storage takes no writes', async () => {
+    const { db, seen, next, actions } = await world();
+    next.duringRefresh = () => seen.links.forEach((link) => (link.fault = 'writes fail'));
+    actions.refresh({ who: 0 });
+    await Promise.all(seen.work);
+    actions.call({ who: 1 });
+    await delay(8000);
+    for (const link of seen.links) link.fault = undefined;
+    await until(() => ![...db.map.values()].join().includes('refreshId'));
+    await Promise.all(seen.work);
+    expect(seen.reused).to.equal(0);
+  });
+
+  it('is made again if its process has died before it was sent', async () => {
+    const { host, db } = await world();
+    for (const [key, text] of db.map)
+      db.map.set(key, text.replace('"id"', '"refreshId":"dead","id"'));
+    host.expireTokens();
+    const ada = clientOf(
+      host,
+      db.connect(),
+      {},
+      {},
+      { startupWaitMs: 60_000, requestTimeoutMs: 60_000 },
+    );
+    expect(await ada.call()).to.equal(0);
+  });
+});
+
 describe('oauth(): refreshes, closes, timeouts, sign-outs and storage faults on two clients', () => {
   async function check(steps) {
     const { host, db, seen, next, actions } = await world();

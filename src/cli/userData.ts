@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { OAuthSettings } from '../config/index.js';
 import { decodeStored, encodeStored, storageKey } from '../model/storage.js';
-import type { KeyValueStorage, StorageOptions } from '../model/storage.js';
+import type { KeyValueStorage, SharedStorage, StorageOptions } from '../model/storage.js';
 import type { RemoteConnection } from '../index.js';
 import { TEXT_LIST } from '../oauth/formats.js';
 import { providerWith } from '../oauth/oauth.js';
@@ -13,7 +13,7 @@ import type { Io } from './terminal.js';
 const KEY = 'command';
 
 /** The user's own folder. The code for it loads at the first use, which most runs never reach. */
-function userStorage({ env }: Io): KeyValueStorage & Required<Pick<KeyValueStorage, 'lock'>> {
+function userStorage({ env }: Io): SharedStorage {
   const open = async () => {
     const { fileStorage } = await import('../storage/index.js');
     const { default: envPaths } = await import('env-paths');
@@ -26,6 +26,10 @@ function userStorage({ env }: Io): KeyValueStorage & Required<Pick<KeyValueStora
     set: async (key, value) => (await files()).set(key, value),
     delete: async (key) => (await files()).delete(key),
     lock: async (key, work) => (await files()).lock(key, work),
+    watch: (key, listener) => {
+      const watching = files().then((storage) => storage.watch(key, listener));
+      return () => void watching.then((stop) => stop());
+    },
   };
 }
 

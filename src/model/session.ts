@@ -179,5 +179,7 @@ export interface Connector {
     signOut(host: SessionHost): Observable<boolean>;
     /** Emits whether the storage has news since a sign-in was asked for. */
     mayProceed(): Observable<boolean>;
+    /** Emits the id of the stored sign-in, at once and whenever any process changes it. Empty unless the storage has `watch`. */
+    readonly signInId$: Observable<string | undefined>;
   };
 }

@@ -1,4 +1,12 @@
-import { firstValueFrom, timer } from 'rxjs';
+import {
+  catchError,
+  defer,
+  distinctUntilChanged,
+  EMPTY,
+  Observable,
+  startWith,
+  switchMap,
+} from 'rxjs';
 import type { BeginRequest, SignInPage } from '../model/signIn.js';
 import type { LinkHost } from '../transports/link.js';
 import { beginOnRequest, isLive } from './beginSignIn.js';
@@ -9,7 +17,7 @@ import { DpopSessions, isBound } from './dpop.js';
 import { SignInNeeded } from './errors.js';
 import { finishSignIn, signInOf } from './finishSignIn.js';
 import type { AuthServer } from './formats.js';
-import { openRecords, recordsOfVersion1 } from './migrate.js';
+import { openRecords, recordsOf, recordsOfVersion1 } from './migrate.js';
 import type { Settings } from './options.js';
 import type { Records } from './records.js';
 import { renew } from './renew.js';
@@ -22,8 +30,6 @@ import { UnsavedGrant } from './unsavedGrant.js';
 
 /** How long `close()` waits for a storage that fails to take refreshed tokens. */
 const SAVE_GRACE_MS = 5000;
-/** How often another process's refresh is looked at. */
-const POLL_MS = 200;
 
 /** The authorization server that the user has tokens from, or else the one that the MCP server names for sure. */
 async function presentServer(turn: Turn): Promise<AuthServer | undefined> {
@@ -70,12 +76,7 @@ export class Account implements Credentials {
     this.#asked = undefined;
     const work = async (turn: Turn) => {
       await bindSecret(turn.settings, turn.records.values, () => presentServer(turn));
-      for (;;) {
-        const renewal = await turn.records.lock(() => renew(challenge, turn), closing);
-        if (renewal !== 'wait') return renewal;
-        // Without the lock, which the other process needs in order to save.
-        await firstValueFrom(timer(POLL_MS));
-      }
+      return renew(challenge, turn, closing);
     };
     const renewal = await this.#step(host, work, closing);
     if (renewal === 'new token') return;
@@ -89,6 +90,19 @@ export class Account implements Credentials {
     const records = await this.#open();
     const [grant, signIn] = await Promise.all([records.grant(), records.signIn(state)]);
     return grant?.tokens.access_token !== token || !signIn || !isLive(signIn);
+  }
+
+  signIns(): Observable<string | undefined> {
+    const { storage } = this.settings;
+    if (!storage.watch) return EMPTY;
+    const key = recordsOf(this.settings, this.runner.setup, () => undefined).grantKey;
+    const read = async () => (await (await this.#open()).grant())?.signInId;
+    return new Observable<void>((changes) => storage.watch?.(key, () => changes.next())).pipe(
+      startWith(undefined),
+      // A read that fails tells nothing. The next request reads the storage anyway.
+      switchMap(() => defer(read).pipe(catchError(() => EMPTY))),
+      distinctUntilChanged(),
+    );
   }
 
   async begin(request: BeginRequest, host: LinkHost): Promise<SignInPage | undefined> {

@@ -1,4 +1,5 @@
 import type { AuthProvider, OAuthClientProvider } from '@modelcontextprotocol/client';
+import { EMPTY, from, switchMap, type Observable } from 'rxjs';
 import type { BeginRequest, SignInPage } from '../model/signIn.js';
 import type { AuthSetup, SessionAuth, SignInSteps } from '../transports/http/auth.js';
 import type { LinkHost } from '../transports/link.js';
@@ -50,6 +51,10 @@ export class Authorizer implements SignInSteps {
 
   mayProceed(): Promise<boolean> {
     return this.#credentials.then((each) => each.mayProceed?.() ?? false).catch(() => false);
+  }
+
+  get signInId$(): Observable<string | undefined> {
+    return from(this.#credentials).pipe(switchMap((each) => each.signIns?.() ?? EMPTY));
   }
 
   begin(request: BeginRequest, host: LinkHost): Promise<SignInPage | undefined> {

@@ -1,4 +1,5 @@
 import type { DpopSession } from '@modelcontextprotocol/client';
+import type { Observable } from 'rxjs';
 import type { BeginRequest, SignInPage } from '../model/signIn.js';
 import type { LinkHost } from '../transports/link.js';
 
@@ -43,5 +44,7 @@ export interface Credentials {
   finish?(callback: URLSearchParams | string, host: LinkHost): Promise<void>;
   /** Whether something has changed since the user was asked to sign in. */
   mayProceed?(): Promise<boolean>;
+  /** Emits the id of the sign-in that holds, at once and whenever any process changes it. */
+  signIns?(): Observable<string | undefined>;
   signOut?(host: LinkHost): Promise<boolean>;
 }

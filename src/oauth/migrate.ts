@@ -4,6 +4,16 @@ import { Records } from './records.js';
 import { bindSecret, serverOfOwn } from './secretIssuer.js';
 import { StoredValues } from './storedValues.js';
 
+/** A connection's records, as they are. */
+export function recordsOf(
+  settings: Settings,
+  target: SignInTarget,
+  warn: (message: string) => void,
+) {
+  const { storage, key, connection = target.connection } = settings;
+  return new Records(new StoredValues(storage, warn), [key, connection, target.serverUrl.href]);
+}
+
 /** The records under the keys of version 1, which have no connection name. */
 export function recordsOfVersion1(
   values: StoredValues,
@@ -31,9 +41,8 @@ export async function openRecords(
   target: SignInTarget,
   warn: (message: string) => void,
 ): Promise<Records> {
-  const values = new StoredValues(settings.storage, warn);
-  const { key, connection = target.connection } = settings;
-  const records = new Records(values, [key, connection, target.serverUrl.href]);
+  const records = recordsOf(settings, target, warn);
+  const { values } = records;
   const old = recordsOfVersion1(values, settings, target);
   const [grant, signIns] = await Promise.all([old.grant(), old.signIns()]);
   if (!grant && signIns.length === 0) return records;

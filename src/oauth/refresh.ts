@@ -1,26 +1,12 @@
 import { OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
 import { messageOf } from '../model/errors.js';
-import { now } from '../rx/time.js';
 import type { AuthServer, Grant } from './formats.js';
 import { refreshScopes, resourceFor } from './providers.js';
 import { hasErrorCode, isClientRefusal, requestTokens } from './tokenRequest.js';
 import type { Turn } from './turn.js';
 
-/** How long another process is given to save the outcome of its refresh, before it is taken for dead. */
-const SAVE_MS = 8000;
-
 /** How a refresh ended. An outage is an error, so that nobody is asked to sign in because of one. */
 export type RefreshOutcome = 'renewed' | 'token refused' | 'client refused';
-
-/**
- * Whether another process has begun a refresh of this grant, and may still be trying to save what it
- * got. The time counts from when this one first saw that, since the storage may have been down for long.
- */
-export function isBeingSaved({ refreshId }: Grant, { memory }: Turn): boolean {
-  if (!refreshId) return false;
-  if (memory.awaited?.refreshId !== refreshId) memory.awaited = { refreshId, since: now() };
-  return now() - memory.awaited.since < SAVE_MS;
-}
 
 /** Servers disagree on `scope` in a refresh, so a refusal of the request itself is answered with the other form. */
 async function refreshed(grant: Grant, refreshToken: string, turn: Turn): Promise<Grant> {

@@ -5,7 +5,11 @@ import { metadataAt } from './discover.js';
 import type { AuthServer, Grant } from './formats.js';
 import { issuerOf } from './issuers.js';
 import type { Records } from './records.js';
+import { OAuthRequests } from './requests.js';
 import type { Turn } from './turn.js';
+
+/** Less than a request's deadline, so that a server which hangs does not fail the sign-out. */
+const REVOKE_MS = 10_000;
 
 const endpointIn = ({ metadata }: AuthServer): unknown =>
   (metadata as Record<string, unknown> | undefined)?.revocation_endpoint;
@@ -55,7 +59,9 @@ async function revokeTokens(grant: Grant, turn: Turn): Promise<boolean> {
 
 /** Revokes a grant's tokens if that can be done, and resolves to whether it was. A failure is a warning. */
 export function revoke(grant: Grant, turn: Turn): Promise<boolean> {
-  return revokeTokens(grant, turn).catch((error: unknown) => {
+  const signal = AbortSignal.timeout(REVOKE_MS);
+  const requests = new OAuthRequests({ ...turn.requests.context, signal });
+  return revokeTokens(grant, { ...turn, requests }).catch((error: unknown) => {
     turn.host.warn(`The tokens are forgotten, but could not be revoked (${messageOf(error)}).`);
     return false;
   });

@@ -15,8 +15,6 @@ export interface Memory {
   demandsDpop?: boolean;
   /** The access token that the latest refresh here gave. */
   refreshedToken?: string;
-  /** A refresh of another process that was found unfinished, and when. */
-  awaited?: { readonly refreshId: string; readonly since: number };
 }
 
 /** What one step of a sign-in, a refresh or a sign-out works with. */

@@ -120,6 +120,7 @@ export async function wireConnector(
       finish: (callback, host) => defer(() => auth.finish(callback, linkHost(host))),
       signOut: (host) => defer(() => auth.signOut(linkHost(host))),
       mayProceed: () => defer(() => auth.mayProceed()),
+      signInId$: auth.signInId$,
     },
   };
 }

@@ -84,6 +84,7 @@ async function remoteRoute(url: URL, address: Address, settings: RouteSettings):
       finish: (callback, host) => authorizer.finish(callback, host).then(forgetCookies),
       signOut: (host) => authorizer.signOut(host).then(forgetCookies),
       mayProceed: () => authorizer.mayProceed(),
+      signInId$: authorizer.signInId$,
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { Observable } from 'rxjs';
 import type { BeginRequest, SignInPage, SignInTarget } from '../../model/signIn.js';
 import type { Address } from '../address.js';
 import type { LinkHost } from '../link.js';
@@ -38,6 +39,8 @@ export interface SignInSteps {
   signOut(host: LinkHost): Promise<boolean>;
   /** Whether a connection that waits for a sign-in should try again. It asks only the storage, and never rejects. */
   mayProceed(): Promise<boolean>;
+  /** Emits the id of the stored sign-in, at once and whenever any process changes it. Empty unless the storage has `watch`. */
+  readonly signInId$: Observable<string | undefined>;
 }
 
 /** What a connection's `authProvider` is put to work with. */
