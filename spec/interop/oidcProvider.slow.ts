@@ -47,7 +47,7 @@ describe('oauth() with oidc-provider', () => {
     const ada = clientOf(host, new Map(), { redirectUrl: 'http://127.0.0.1/callback' });
     const open = async (page) => (await fetch(await host.agree(page))).text();
     await signIn(ada.shop, { open });
-    for (const _ of [1, 2]) await ada.shop.signOut();
+    expect([await ada.shop.signOut(), await ada.shop.signOut()]).to.eql([true, false]);
     await signIn(ada.shop, { open });
     await ada.shop.signOut();
     expect(host.count(REGISTERED)).to.equal(1);

@@ -54,7 +54,10 @@ async function world() {
     const token = url.pathname === '/token' && new URLSearchParams(body).get('refresh_token');
     if (!token) return;
     if (next.isPage) return ((next.isPage = false), reply(response, 200, '<html>'));
-    if (spent.size === spent.add(token).size) (seen.reused++, host.revokeGrants());
+    if (spent.size === spent.add(token).size) {
+      seen.reused++;
+      host.revokeGrants();
+    }
     const during = next.duringRefresh;
     next.duringRefresh = undefined;
     if (during) await (during(), delay(20));

@@ -99,7 +99,8 @@ describe('oauth(): where authorization servers differ', () => {
       await ada.signIn();
       const answer = { token_type: 'Bearer', scope: null, ...flaw };
       at('/token', () => [200, { access_token: host.newToken(), ...answer }]);
-      for (const _ of [1, 2]) expect((host.expireTokens(), await ada.call())).to.equal(0);
+      for (let round = 0; round < 2; round++)
+        expect((host.expireTokens(), await ada.call())).to.equal(0);
       const [, first, second] = formsAt('/token');
       expect(second.refresh_token).to.equal(first.refresh_token);
     });

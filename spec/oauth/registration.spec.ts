@@ -30,6 +30,11 @@ describe('oauth(): the client that it registers', () => {
     expect(registered()).to.have.length(1);
   });
 
+  it('is none for the sign-out of a connection that was never used', async () => {
+    await clientOf(host, storage, {}, {}, { initialized: false }).shop.signOut();
+    expect(host.requests).to.eql([]);
+  });
+
   it('is kept when the user declines', async () => {
     const ada = clientOf(host, storage);
     await refused(

@@ -58,12 +58,16 @@ function finishAuth(entry: Entry, callback: URLSearchParams | string) {
 }
 
 function signOut(entry: Entry): Observable<boolean> {
+  const { connection } = entry;
   return authStep(entry, (auth, host) => auth.signOut(host)).pipe(
     concatMap((wasSignedIn) =>
       entry.finder.dropCache().pipe(
-        tap(() => entry.connection.forgetTools()),
+        tap(() => connection.forgetTools()),
         // The attempt is meant to fail, and to leave the URL for the next sign-in in the status.
-        concatMap(() => restarted(entry.connection)),
+        // Where nothing has changed for an unstarted connection, it would only register a client.
+        concatMap(() =>
+          wasSignedIn || connection.snapshot.starts > 0 ? restarted(connection) : of(0),
+        ),
         map(() => wasSignedIn),
       ),
     ),

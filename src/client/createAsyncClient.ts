@@ -1,4 +1,4 @@
-import { concat, concatMap, defer, EMPTY, filter, firstValueFrom, takeUntil } from 'rxjs';
+import { concat, concatMap, defer, EMPTY, filter, firstValueFrom, merge, takeUntil } from 'rxjs';
 import type { McpEvent } from '../model/events.js';
 import { Latest } from '../rx/latest.js';
 import { lazily, memoize } from '../data/memoize.js';
@@ -13,7 +13,7 @@ import * as codecs from './optionCodecs.js';
 import type { ClientOptions } from './options.js';
 import { Registry } from './registry.js';
 import type { Entry } from './entry.js';
-import { allUp, statuses } from './status.js';
+import { allUp, followSignIns, statuses } from './status.js';
 import { toolSource } from './toolSource.js';
 import { ChangeQueue } from '../rx/changeQueue.js';
 import { Runtime } from './runtime.js';
@@ -42,7 +42,9 @@ export function createAsyncClient(options: ClientOptions = {}): McpAsyncClient {
   const registry: Registry = new Registry(options, runtime, bus);
 
   const status = lazily(() => new Latest(statuses(registry), queue));
-  const reports = { status$: defer(() => status().ordered$), events$: bus.events$, emit: bus.emit };
+  const signIns = lazily(() => followSignIns(registry));
+  const status$ = defer(() => merge(status().ordered$, defer(signIns)));
+  const reports = { status$, events$: bus.events$, emit: bus.emit };
   const backing: Backing = {
     servers: registry,
     runtime,

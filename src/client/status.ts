@@ -1,4 +1,14 @@
-import { distinctUntilChanged, first, map, startWith, type Observable } from 'rxjs';
+import {
+  distinctUntilChanged,
+  first,
+  map,
+  merge,
+  share,
+  startWith,
+  switchMap,
+  type Observable,
+} from 'rxjs';
+import { followSignIn } from '../connection/followSignIn.js';
 import { isUp } from '../connection/snapshot.js';
 import type { ClientStatus } from '../model/events.js';
 import { sameItems } from '../data/values.js';
@@ -25,5 +35,17 @@ export function allUp(registry: Registry): Observable<unknown> {
       if (failure) throw failure;
       return registry.isKnown && snapshots.every(isUp);
     }),
+  );
+}
+
+/** Follows the stored sign-ins of the client's connections, once for all its subscribers. */
+export function followSignIns(registry: Registry): Observable<never> {
+  return registry.changes$.pipe(
+    startWith(0),
+    map(() => registry.connections),
+    distinctUntilChanged(),
+    map((connections) => [...connections.values()].filter(({ setup }) => setup.sharesTokens)),
+    switchMap((signingIn) => merge(...signingIn.map(followSignIn))),
+    share(),
   );
 }

@@ -116,10 +116,6 @@ export class Attempt {
 
   #noteSignIn(id: string | undefined): void {
     if (!this.isOpen) this.#signInId = id;
-    // After a sign-out, the server's refusal ends the session.
-    if (id === undefined || id === this.#signInId) return;
-    const { faults } = this.settings;
-    this.#inbox.lost.error(faults.make('connect', 'has a new sign-in.', { expired: true }));
   }
 
   #keep(work$: Observable<unknown>): void {

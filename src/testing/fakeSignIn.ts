@@ -1,4 +1,4 @@
-import { defer, of } from 'rxjs';
+import { defer, EMPTY, of } from 'rxjs';
 import { Fault } from '../model/fault.js';
 import type { Connector } from '../model/session.js';
 
@@ -25,6 +25,7 @@ export class FakeSignIn {
         return of(wasSignedIn);
       }),
     mayProceed: () => defer(() => of(this.id !== undefined)),
+    signInId$: EMPTY,
   };
 
   /** Throws unless somebody is signed in. */

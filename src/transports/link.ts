@@ -60,7 +60,7 @@ export interface LinkHost {
   refused(fault: Fault): void;
   /** No new request can succeed; those in flight still may. */
   stale(fault: Fault): void;
-  /** The next request has a token of this sign-in. A session is not carried over to another. */
+  /** The next request has a token of this sign-in. */
   signedIn(id: string | undefined): void;
   /** The link is gone, with all that was in flight. */
   broken(fault: Fault): void;
