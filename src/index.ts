@@ -148,5 +148,6 @@ export {
   type ClientPool,
   type ClientPoolOptions,
 } from './pool/createClientPool.js';
+export type { PoolStats } from './pool/pool.js';
 export type { AddressGuard, HeaderSource, TlsOptions } from './transports/address.js';
 export { publicAddress } from './transports/publicAddress.js';

@@ -1,12 +1,11 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { catchError, map, of, switchMap } from 'rxjs';
+import { asyncScheduler, catchError, map, of, switchMap, take, timer } from 'rxjs';
 import { createAsyncClient, createClientPool, createSyncClient } from '../../src/index.js';
 import { fakeServer } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
 import { failure } from '../support/servers.js';
 import { at, CALL, outcome } from '../support/virtual.js';
-import { asyncScheduler } from 'rxjs';
 
 /** A pool that logs when each client is made and closed. */
 function logged(options = {}, tools = { t: {} }) {
@@ -24,6 +23,16 @@ function logged(options = {}, tools = { t: {} }) {
       catchError(({ code }) => of(code[0])),
     );
   return { log, pool, hold$ };
+}
+
+/** Begins a call that goes on after its client has been let go, and gives that client. */
+function callInBackground(pool, key) {
+  let client;
+  pool
+    .client$(key)
+    .pipe(take(1))
+    .subscribe((mcp) => (client = mcp).callTool('t').subscribe());
+  return client;
 }
 
 describe('createClientPool', () => {
@@ -48,14 +57,97 @@ describe('createClientPool', () => {
     expect(log).to.deep.equal(['0 +a', '0 +b', '5 -b', '5 +c', '104 -a']);
   });
 
-  it('evicts a client once its holders have ended, and makes a new one meanwhile', () => {
+  it('gives a stream the new client after evict, and then closes the old one', () => {
     const { log, pool, hold$ } = logged({ idleMs: Infinity });
     marbles(({ expectObservable }) => {
-      expectObservable(hold$('a'), '^----!').toBe('a');
-      at(1, () => pool.evict('a'));
-      expectObservable(hold$('a'), '--^!').toBe('--a');
+      expectObservable(hold$('a'), '^----!').toBe('aa-a');
+      expectObservable(hold$('a'), '--^--!').toBe('--aa');
+      for (const frame of [1, 3]) at(frame, () => pool.evict('a'));
     });
-    expect(log).to.deep.equal(['0 +a', '2 +a', '5 -a']);
+    expect(log).to.deep.equal(['0 +a', '1 +a', '1 -a', '3 +a', '3 -a']);
+  });
+
+  it('closes the old client first in a full pool, once its call has ended', () => {
+    let log;
+    marbles(({ cold, expectObservable }) => {
+      const made = logged({ max: 1, idleMs: Infinity }, { t: () => cold('----(r|)', CALL) });
+      const { pool, hold$ } = made;
+      log = made.log;
+      expectObservable(hold$('a')).toBe('a---a');
+      at(0, () => callInBackground(pool, 'a'));
+      at(1, () => pool.evict('a'));
+    });
+    expect(log).to.deep.equal(['0 +a', '4 -a', '4 +a']);
+  });
+
+  it('lets evict be awaited inside a use, whose client stays open until it ends', async () => {
+    const pool = createClientPool({
+      max: 1,
+      create: () => createSyncClient({ connections: { s: fakeServer({ tools: { t: {} } }) } }),
+    });
+    const old = await pool.use('a', async (mcp) => {
+      await pool.evict('a');
+      await mcp.callTool('t');
+      return mcp;
+    });
+    expect(old.status().s.state).to.equal('closed');
+    expect(await pool.use('a', (mcp) => mcp)).not.to.equal(old);
+    await pool.close();
+  });
+
+  it('holds a client that has a call in flight, whenever that began', () => {
+    let log;
+    marbles(({ cold, expectObservable }) => {
+      const made = logged({ max: 1, idleMs: 5 }, { t: () => cold('10ms (r|)', CALL) });
+      const { pool, hold$ } = made;
+      log = made.log;
+      const mcp = callInBackground(pool, 'a');
+      at(12, () => mcp.callTool('t').subscribe());
+      for (const frame of [7, 14])
+        expectObservable(hold$('b'), `${frame}ms ^`).toBe(`${frame}ms (o|)`);
+      at(20, () => log.push(pool.stats()));
+    });
+    expect(log).to.deep.equal(['0 +a', { open: 1, held: 1, closing: 0 }, '27 -a']);
+  });
+
+  it('counts a client that is closing towards max', async () => {
+    const made = [];
+    let finish;
+    const create = (key) => {
+      made.push(key);
+      const close = () => (key === 'a' ? new Promise((resolve) => (finish = resolve)) : undefined);
+      return { close };
+    };
+    const pool = createClientPool({ create, max: 1 });
+    await pool.use('a', String);
+    const next = pool.use('b', () => pool.stats());
+    await turn();
+    expect([made, pool.stats()]).to.deep.equal([['a'], { open: 0, held: 0, closing: 1 }]);
+    expect((await failure(pool.use('c', String))).code).to.equal('overloaded');
+    finish();
+    expect(await next).to.deep.equal({ open: 1, held: 1, closing: 0 });
+    await pool.close();
+  });
+
+  it('drains the work under a stream, also between its calls, and no longer than that takes', () => {
+    const { log, pool, hold$ } = logged();
+    marbles(({ expectObservable }) => {
+      const work = (mcp) => timer(5).pipe(switchMap(() => outcome(mcp.callTool('t'))));
+      expectObservable(pool.client$('a').pipe(switchMap(work))).toBe('-----(t|)');
+      expectObservable(hold$('b')).toBe('b|');
+      at(1, () => pool.close({ drainMs: 100 }));
+    });
+    expect(log).to.deep.equal(['0 +a', '0 +b', '5 -a', '5 -b']);
+  });
+
+  it('ends work under a stream that outlasts the drain', () => {
+    const { log, pool } = logged();
+    marbles(({ expectObservable }) => {
+      const work = (mcp) => timer(20).pipe(switchMap(() => outcome(mcp.callTool('t'))));
+      expectObservable(pool.client$('a').pipe(switchMap(work))).toBe('20ms (c|)', { c: '!closed' });
+      at(1, () => pool.close({ drainMs: 10 }));
+    });
+    expect(log).to.deep.equal(['0 +a', '11 -a']);
   });
 
   it("refuses new uses when it closes, and lets a stream's call finish within drainMs", () => {

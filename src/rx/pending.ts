@@ -14,6 +14,10 @@ export class Pending {
     });
   };
 
+  get isEmpty(): boolean {
+    return this.#open.size === 0;
+  }
+
   /** Resolves when none is left, counting what is added meanwhile. */
   async settled(): Promise<void> {
     while (this.#open.size > 0) await Promise.all([...this.#open.values()].map((wait) => wait()));
