@@ -1,11 +1,16 @@
 import { expect } from 'chai';
-import { defer } from 'rxjs';
+import { BehaviorSubject, defer } from 'rxjs';
 import { createAsyncClient } from '../../src/index.js';
+import { oauth } from '../../src/oauth/index.js';
 import { fakeServer } from '../../src/testing/index.js';
 import { marbles } from '../support/marbles.js';
+import { scripted } from '../support/scripted.js';
+import { cleanUp, open } from '../support/servers.js';
 import { at, CALL, eventsOf, names, now, outcome } from '../support/virtual.js';
 
 describe('connections as an Observable', () => {
+  afterEach(cleanUp);
+
   it('adds, restarts and removes only the entries that changed', () => {
     let removed;
     marbles(({ cold, expectObservable, expectSubscriptions }) => {
@@ -40,6 +45,42 @@ describe('connections as an Observable', () => {
       expectObservable(call$, '----^').toBe('----(e|)', { e: '!closed' });
       expectObservable(call$, '-------^').toBe('----------(r|)');
     });
+  });
+
+  it('fails a wrong entry alone, until it is put right', () => {
+    marbles(({ cold, expectObservable }) => {
+      const [a, b] = ['a', 'b'].map((name) => fakeServer({ tools: { [name]: {} } }));
+      const maps = { 1: { a, b: { url: 7 } }, 2: { a, b: { url: 7 } }, 3: { a, b } };
+      const mcp = createAsyncClient({ connections: cold('1-2-3', maps) });
+      const warnings = eventsOf(mcp, 'warning');
+      expectObservable(names(mcp.tools$)).toBe('1---2', { 1: 'a', 2: 'a b' });
+      at(3, () => {
+        const { state, error } = now(mcp.status$).b;
+        expect([state, error.code, warnings.length]).to.deep.equal(['failed', 'config', 1]);
+        expect(error.message).to.contain('connections.b.url: expected');
+      });
+    });
+  });
+
+  it('takes oauth() with equal options for no change', async () => {
+    const server = await scripted();
+    const storage = new Map();
+    const mapWith = (more?) => {
+      const authProvider = oauth({
+        storage,
+        key: 'ada',
+        redirectUrl: 'http://127.0.0.1/back',
+        ...more,
+      });
+      return { s: { url: server.url, authProvider } };
+    };
+    const connections = new BehaviorSubject(mapWith());
+    const mcp = open({ connections });
+    for (const more of [{}, {}, { key: 'bob' }, { key: 'bob', storage: new Map() }]) {
+      connections.next(mapWith(more));
+      await mcp.callTool('t');
+    }
+    expect(server.of('initialize')).to.have.length(3);
   });
 
   it('keeps the servers through a wrong map or a failing source, and passes on its warnings', () => {

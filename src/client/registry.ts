@@ -8,17 +8,23 @@ import { isolated, type ChangeQueue } from '../rx/changeQueue.js';
 import { closedError, McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import type { Runtime } from './runtime.js';
-import { isRecord, sameData } from '../data/values.js';
+import { isRecord } from '../data/values.js';
 import { idleHandlers } from '../handlers/handlerSet.js';
 import { CatalogCache } from '../catalog/catalogCache.js';
 import { check } from './checkOptions.js';
 import type { EventBus } from './eventBus.js';
 import * as codecs from './optionCodecs.js';
-import type { ClientOptions, ConnectionMap, LiveConnections } from './options.js';
+import type { ClientOptions, ConnectionConfig, ConnectionMap, LiveConnections } from './options.js';
 import { Entry, type EntryOwner } from './entry.js';
-import { toSetup } from './toSetup.js';
+import { isSameEntry, wrongEntry } from './liveEntries.js';
+import { toSetup, type ClientSetup } from './toSetup.js';
 
 const removed = (name: string) => new Fault(name, 'closed', 'was removed from the connections.');
+
+const asMistake = (cause: unknown) =>
+  cause instanceof McpClientError
+    ? cause
+    : new McpClientError('config', messageOf(cause), { cause });
 
 /** The client's servers, kept in step with its `connections` option. */
 export class Registry implements Servers, EntryOwner {
@@ -46,12 +52,17 @@ export class Registry implements Servers, EntryOwner {
 
   #toolSubscribers = 0;
   #isStarted = false;
+  /** The setups that stand in for entries with a mistake. */
+  readonly #standIns = new WeakSet<ClientSetup>();
   #byName = new Map<string, Entry>();
   /** How many servers have yet to close, and one for the registry itself. */
   #open = 1;
   readonly #following = new Subscription();
 
   readonly #allSetups = () => [...this.#byName.values()].map(({ setup }) => setup);
+
+  readonly #setupOf = (name: string, config: ConnectionConfig, options = this.options) =>
+    toSetup(name, config, options, this.runtime.pending.add, this.#allSetups);
 
   /** A mistake in a fixed map throws; one in a live map is a warning. */
   constructor(
@@ -68,7 +79,7 @@ export class Registry implements Servers, EntryOwner {
       catalogCache &&
       ((connection) => new CatalogCache(catalogCache, connection, this.runtime.pending.add));
     if (enabled && isObservable(connections)) this.#follow(connections);
-    else this.#apply(enabled ? (connections as ConnectionMap) : {});
+    else this.#apply(enabled ? (connections as ConnectionMap) : {}, this.#setupOf);
   }
 
   get(name: string): Entry | undefined {
@@ -138,19 +149,15 @@ export class Registry implements Servers, EntryOwner {
 
   #follow(connections$: LiveConnections): void {
     const reject = (cause: unknown) => {
-      this.problem =
-        cause instanceof McpClientError
-          ? cause
-          : new McpClientError('config', messageOf(cause), { cause });
+      this.problem = asMistake(cause);
       this.bus.warn(`The connections stay as they are. ${this.problem.message}`);
       this.#publish();
     };
     const accept = (map: ConnectionMap) => {
       try {
         const isPlain = isRecord(map) && Object.getPrototypeOf(map) === Object.prototype;
-        const changed = isPlain && Object.entries(map).filter((entry) => !this.#setupOf(...entry));
-        check(codecs.connections, changed ? Object.fromEntries(changed) : map, 'connections');
-        this.#apply(map);
+        if (!isPlain) check(codecs.connections, map, 'connections');
+        this.#apply(map, (name, config) => this.#liveSetupOf(name, config));
       } catch (error) {
         reject(error);
       }
@@ -165,20 +172,34 @@ export class Registry implements Servers, EntryOwner {
     );
   }
 
-  /** The present setup of an entry that has not changed. */
-  #setupOf(name: string, config: unknown) {
-    const setup = this.get(name)?.setup;
-    return setup && sameData(setup.config, config) ? setup : undefined;
+  /** A mistake concerns only its own entry: one that was right before stays as it was, and any other fails. */
+  #liveSetupOf(name: string, config: ConnectionConfig): ClientSetup {
+    const present = this.get(name)?.setup;
+    if (present && isSameEntry(present.config, config)) return present;
+    try {
+      check(codecs.connections, { [name]: config }, 'connections');
+      return this.#setupOf(name, config);
+    } catch (cause) {
+      const mistake = asMistake(cause);
+      const stays = present && !this.#standIns.has(present);
+      this.bus.warn(
+        `Connection "${name}" ${stays ? 'stays as it is' : 'cannot be used'}. ${mistake.message}`,
+      );
+      if (stays) return present;
+      const standIn = { ...this.#setupOf(name, wrongEntry(name, mistake), {}), config };
+      this.#standIns.add(standIn);
+      return standIn;
+    }
   }
 
-  /** Takes a map whole or not at all. */
-  #apply(configs: ConnectionMap): void {
+  #apply(
+    configs: ConnectionMap,
+    setupOf: (name: string, config: ConnectionConfig) => ClientSetup,
+  ): void {
     const before = this.#byName;
     const wanted = Object.entries(configs).map(([name, config]) => ({
       name,
-      setup:
-        this.#setupOf(name, config) ??
-        toSetup(name, config, this.options, this.runtime.pending.add, this.#allSetups),
+      setup: setupOf(name, config),
     }));
 
     this.problem = undefined;

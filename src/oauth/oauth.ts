@@ -29,6 +29,7 @@ export function providerWith(settings: Settings): AuthProvider {
   const stored: StoredOAuth = {
     key: settings.key,
     connection: settings.connection,
+    options: settings,
     credentials: async (runner) => new (await import('./account.js')).Account(settings, runner),
     async signInId(target) {
       const { openRecords } = await import('./migrate.js');

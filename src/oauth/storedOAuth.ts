@@ -1,4 +1,5 @@
 import type { SignInTarget } from '../model/signIn.js';
+import type { StorageOptions } from '../model/storage.js';
 import type { Credentials } from './credentials.js';
 import type { Runner } from './runner.js';
 
@@ -11,6 +12,8 @@ export interface StoredOAuth {
   readonly key: string;
   /** The name that it keeps them under, if that is not the connection's. */
   readonly connection?: string;
+  /** Its options. Two providers with equal ones do the same. */
+  readonly options: StorageOptions;
   credentials(runner: Runner): Promise<Credentials>;
   /** Reads which sign-in holds at this moment. It loads nothing of the SDK. */
   signInId(target: SignInTarget): Promise<string | undefined>;
