@@ -45,6 +45,8 @@ export class Call implements CallInfo {
   isHeld = true;
   /** Whether it has become a call of another source. */
   hasChild = false;
+  /** Whether it has come through a view or merged sources. Its errors then quote no failure of a whole connection. */
+  isThroughView: boolean;
   /** The error with which its present pass through the policies has ended. */
   failure: { readonly error: unknown } | undefined;
 
@@ -66,6 +68,7 @@ export class Call implements CallInfo {
     const parent = Call.of(options);
     if (parent) parent.hasChild = true;
     this.parent = parent;
+    this.isThroughView = parent?.isThroughView ?? false;
     this.options = options;
     this.context = options.context;
     this.toolCallId = options.toolCallId ?? parent?.toolCallId;

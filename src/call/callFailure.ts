@@ -1,12 +1,14 @@
 import { McpClientError, type Ran } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
+import { unquoted } from '../model/unquoted.js';
 import type { Call } from './call.js';
 import type { CallOrigin } from './origin.js';
 
 const CERTAINTY: readonly Ran[] = ['no', 'maybe', 'yes'];
 
 /** What a call's caller gets for an error: it says whether the tool has run, and shows no secret. */
-export function callFailure(origin: CallOrigin, call: Call, cause: unknown): unknown {
+export function callFailure(origin: CallOrigin, call: Call, thrown: unknown): unknown {
+  const cause = call.isThroughView ? unquoted(thrown) : thrown;
   if (!(cause instanceof Error)) return cause;
   // A connection gives one error to all its calls.
   const error = cause instanceof Fault ? cause.copy() : cause;

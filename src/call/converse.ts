@@ -114,13 +114,14 @@ class Conversation {
       : sendNow();
     return replies$.pipe(
       catchError((error: unknown) => {
-        const { notRun, answered, staleState } = Fault.traitsOf(error);
+        const { notRun, unsent, answered, staleState } = Fault.traitsOf(error);
         if (notRun) {
           const refused = { lease: this.lease, failures, from: this.#bookmark(from) };
           throw new NotRun(error as Fault, { ...refused, onProof: takeBack });
         }
         if (staleState && isRepeatable(this.outgoing) && ++this.#restarts <= MAX_RESTARTS)
           return of(UNSENT);
+        if (unsent) setSent(false);
         if (answered) call.moveTo(this.#at(ANSWERED));
         else if (!isSent || hasCode(error, 'unauthorized') || hasCode(error, 'invalid-arguments'))
           takeBack();

@@ -29,6 +29,8 @@ export interface CallOrigin {
   readonly used$: Observable<readonly McpTool[]>;
   readonly servers: Servers;
   readonly runtime: Runtime;
+  /** Whether it is a view or merged sources, which may be one user's. */
+  readonly isView: boolean;
   /** The connection of a tool that left this catalog when a sign-in became necessary. */
   awaitingSignIn(name: string): string | undefined;
   emit(event: McpEvent): void;

@@ -1,9 +1,10 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { defer, type Observable } from 'rxjs';
+import { catchError, defer, identity, type Observable } from 'rxjs';
 import { captureContext } from '../connection/asyncContext.js';
 import type { Connection } from '../connection/connection.js';
 import type { OwnCallOptions } from '../model/ownCalls.js';
 import type { CallEvent, InvokeOptions } from '../model/tool.js';
+import { unquoted } from '../model/unquoted.js';
 import { awaitFreshTools } from './awaitFreshTools.js';
 import { Call } from './call.js';
 import { checkOutput } from './checkOutput.js';
@@ -19,6 +20,10 @@ import { track } from './track.js';
 import { wake } from './wake.js';
 import { withinDeadline } from './withinDeadline.js';
 
+const withoutQuotes = catchError<CallEvent, never>((error: unknown) => {
+  throw unquoted(error);
+});
+
 // The path of a call, in two halves. The user's operators stand between them: `passPolicies` calls
 // the catalog's tool, and the innermost tool calls `callServer`.
 
@@ -31,6 +36,7 @@ export function callTool(
 ): Observable<CallEvent> {
   return defer(() => {
     const call = new Call(wanted.name, args, options, captureContext());
+    call.isThroughView ||= origin.isView;
     return findTool(origin, wanted, options).pipe(passPolicies(origin, call), track(origin, call));
   });
 }
@@ -55,5 +61,7 @@ export function callServer(
     withinDeadline(connection, request),
     checkOutput(outgoing),
     awaitFreshTools(),
+    // Here already, since an operator may put an error's words into a result.
+    outgoing.call.isThroughView ? withoutQuotes : identity,
   );
 }

@@ -95,6 +95,10 @@ export class Catalog implements CallOrigin {
     return this.#latest.immediate$;
   }
 
+  get isView(): boolean {
+    return this.parents !== undefined;
+  }
+
   get servers(): Servers {
     return this.backing.servers;
   }

@@ -9,6 +9,7 @@ import { weakly } from '../rx/weakly.js';
 import { Catalog, ownReports, type Backing } from './catalog.js';
 import { MergedServers } from './mergedServers.js';
 import { mergedNames } from './names/mergedNames.js';
+import { asViewsSeeIt } from './viewStatus.js';
 
 type Tools = readonly McpTool[];
 
@@ -44,6 +45,7 @@ function joinStatuses(
       });
       return Object.freeze(Object.fromEntries(joined));
     }),
+    asViewsSeeIt,
   );
 }
 

@@ -1,25 +1,24 @@
 import { concat, defer, EMPTY, merge, switchMap, take, tap, type Observable } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import type { CallerQuestion, QuestionOrigin } from '../model/ownCalls.js';
-import type { Caller } from '../model/session.js';
+import type { Caller, SessionCalls } from '../model/session.js';
 import type { ConnectionInfo } from '../model/tool.js';
 import { outsideCalls, subscribeIn } from './asyncContext.js';
 import type { Connection } from './connection.js';
-import type { Lease } from './lease.js';
 import { OpenRequest } from './openRequest.js';
 
 /**
  * Puts a question that names no call to the newest call in flight, and to the next if that one ends.
  * The session's calls must all be one key's, or another user could get the question.
  */
-function askAnyCall(connection: Connection, lease: Lease | undefined, question: CallerQuestion) {
-  const requests = connection.sent.ofUsers;
+function askAnyCall(connection: Connection, calls: SessionCalls, question: CallerQuestion) {
+  const requests = connection.sent.ofUsers.filter((request) => calls.includes?.(request) ?? true);
   const askers = requests.flatMap(({ call }) => call?.asker ?? []).reverse();
   if (askers.length === 0) return EMPTY;
-  if (askers.length === requests.length && askers.every(({ key }) => key === lease?.soleKey))
+  if (askers.length === requests.length && askers.every(({ key }) => key === calls.soleKey))
     return concat(...askers.map((asker) => defer(() => asker.ask(question))));
   connection.warn(
-    'A question was declined, because it names no call, and the calls of this session were not all made under one key. Give each user a client of their own for this server.',
+    'A question was declined, because it names no call, and the calls of this session were not all made under one key. Give each user a client or a credential of their own for this server.',
   );
   return EMPTY;
 }
@@ -28,11 +27,11 @@ function askAnyCall(connection: Connection, lease: Lease | undefined, question: 
  * Puts a server's question to its handler. Meanwhile the connection stays awake, and the requests
  * that the question may be for do not run out of time.
  *
- * @param lease - The session that asks, once it is open.
+ * @param calls - Those of the session that asks, once it is open.
  */
 export function askHandler<T>(
   connection: Connection,
-  lease: Lease | undefined,
+  calls: SessionCalls | undefined,
   kind: string,
   caller: Caller | undefined,
   handle: (info: ConnectionInfo, origin: QuestionOrigin) => Observable<T>,
@@ -44,8 +43,8 @@ export function askHandler<T>(
       call: own?.call?.info,
       askCaller: own
         ? asker && ((question) => asker.ask(question))
-        : lease?.hasKeyedCalls
-          ? (question) => askAnyCall(connection, lease, question)
+        : calls?.hasKeyedCalls
+          ? (question) => askAnyCall(connection, calls, question)
           : undefined,
     };
     const answer$ = connection.firstInfo$.pipe(

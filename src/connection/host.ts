@@ -25,14 +25,14 @@ export function sessionHost(
     answers: {
       sampling:
         sampling &&
-        ((params, caller) =>
-          askHandler(connection, lease?.(), 'sampling', caller, (...rest) =>
+        ((params, caller, among) =>
+          askHandler(connection, among ?? lease?.(), 'sampling', caller, (...rest) =>
             sampling(params, ...rest),
           )),
       elicitation:
         elicitation &&
-        ((params, caller) =>
-          askHandler(connection, lease?.(), 'elicitation', caller, (...rest) =>
+        ((params, caller, among) =>
+          askHandler(connection, among ?? lease?.(), 'elicitation', caller, (...rest) =>
             elicitation(params, ...rest),
           )),
       roots:

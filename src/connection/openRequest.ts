@@ -56,6 +56,10 @@ export class OpenRequest implements Caller {
     this.deadline = new Deadline(limits, (limit) => this.#timeoutError ?? this.#timedOut(limit));
   }
 
+  get askerKey(): string | undefined {
+    return this.call?.asker?.key;
+  }
+
   get life(): Subscription {
     return (this.#life ??= new Subscription());
   }

@@ -43,7 +43,7 @@ export function supervise(
           : new Fault(name, 'connect', `failed: ${messageOf(cause)}`, { cause });
       return {
         type: 'down',
-        error,
+        error: error instanceof Fault ? error.with({ isShared: true }) : error,
         attempt: failures,
         final: permanent || failures > policy.maxAttempts,
       };

@@ -6,6 +6,8 @@ export interface FaultTraits {
   readonly permanent?: boolean;
   /** The request provably did not run, so it may be sent again. */
   readonly notRun?: boolean;
+  /** The request was never written, but sending it again would fail in the same way. */
+  readonly unsent?: boolean;
   /** Limits that to once for this reason. The tools are listed again first for `headers`. */
   readonly once?: 'session' | 'headers' | 'visit';
   /** The server has answered the request, but its answer cannot be used. */
@@ -14,6 +16,8 @@ export interface FaultTraits {
   readonly taskEnded?: boolean;
   /** The state of an input round is too old, or is not this server's. */
   readonly staleState?: boolean;
+  /** The failure of a whole link or connection. Its text may quote what the server wrote about anybody's request. */
+  readonly isShared?: boolean;
   /** The server is well, but has forgotten the session. */
   readonly expired?: boolean;
   /** Another server seems to have taken this one's place, so its era is no longer known. */
@@ -52,6 +56,12 @@ export class Fault extends McpClientError {
   with(traits: FaultTraits, code = this.code, note = ''): Fault {
     const details = { ...this.#traits, cause: this.cause, ...traits };
     return new Fault(this.connection ?? '', code, this.#text + note, details);
+  }
+
+  /** The same failure in other words, and with another cause. */
+  reworded(reword: (text: string) => string, cause: unknown): Fault {
+    const details = { ...this.#traits, cause };
+    return new Fault(this.connection ?? '', this.code, reword(this.#text), details);
   }
 
   /** The same failure as another object. */

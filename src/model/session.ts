@@ -64,6 +64,8 @@ export interface Caller {
   readonly context: ToolContext | undefined;
   /** Runs work in the async context in which the request was made. */
   readonly inContext: InContext;
+  /** Whose call it is, for a call whose questions go to its caller. */
+  readonly askerKey?: string;
   /** Ends with the request. Its credentials are masked until then. */
   readonly life: Subscription;
   /** Stops the request's timeout, but not its `maxCallMs`, for as long as the source is subscribed. */
@@ -142,10 +144,31 @@ export interface Session {
   rootsChanged(): void;
 }
 
-/** What a server may ask of the client. `caller` is given only where the protocol tells whose question it is. */
+/** The calls of one session, among which a question that names none has to find its own. */
+export interface SessionCalls {
+  /** The key that they were all made under, if there is one. */
+  readonly soleKey: string | undefined;
+  /** Whether any of them had a key. */
+  readonly hasKeyedCalls: boolean;
+  /** Absent for a session that has all of its connection's requests. */
+  includes?(caller: Caller): boolean;
+}
+
+/**
+ * What a server may ask of the client. `caller` is given only where it is known whose question it is,
+ * and `among` in a session of one user's own.
+ */
 export interface Answers {
-  sampling(params: CreateMessageRequestParams, caller?: Caller): Observable<CreateMessageResult>;
-  elicitation(params: ElicitRequestParams, caller?: Caller): Observable<ElicitResult>;
+  sampling(
+    params: CreateMessageRequestParams,
+    caller?: Caller,
+    among?: SessionCalls,
+  ): Observable<CreateMessageResult>;
+  elicitation(
+    params: ElicitRequestParams,
+    caller?: Caller,
+    among?: SessionCalls,
+  ): Observable<ElicitResult>;
   roots(): Observable<ListRootsResult>;
 }
 

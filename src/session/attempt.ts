@@ -4,7 +4,7 @@ import type { Observable } from 'rxjs';
 import { McpClientError, messageOf } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
 import type { Session, SessionHost } from '../model/session.js';
-import type { Link, LinkHost } from '../transports/link.js';
+import type { Link, LinkHost, LinkUser } from '../transports/link.js';
 import type { LinkFactory } from '../transports/route.js';
 import type { Channel } from './channel.js';
 import type { Faults } from './faults.js';
@@ -48,11 +48,13 @@ export class Attempt {
   constructor(
     private readonly host: SessionHost,
     private readonly settings: AttemptSettings,
+    user?: LinkUser,
   ) {
     const { faults, secrets, maxMessageBytes } = settings;
     const warn = throttleWarnings((message) => host.warn(message));
     const inbox = (this.#inbox = new Inbox(host, secrets, warn));
     this.linkHost = {
+      user,
       maxMessageBytes,
       secrets,
       fault: (code, text, details) => faults.make(code, text, details),
@@ -60,7 +62,10 @@ export class Attempt {
       failed: (id, fault) => this.#channel?.rpc.fail(id, fault),
       refused: (fault) => this.#channel?.check.explain(fault).subscribe({ error: () => undefined }),
       stale: (fault) => inbox.lost.error(fault),
-      signedIn: (id) => this.#noteSignIn(id),
+      signedIn: (id) => {
+        user?.signedIn?.(id);
+        this.#noteSignIn(id);
+      },
       broken: (fault) => this.#break(fault),
       alive: () => inbox.received++,
       resumed: () => inbox.noteGap(),
@@ -72,6 +77,11 @@ export class Attempt {
   /** Whether the link itself has gone, as when a child exits. */
   get isBroken(): boolean {
     return this.#channel?.rpc.broken !== undefined;
+  }
+
+  /** Whether the server knows the link by an id, and so may keep state for it. */
+  get hasSession(): boolean {
+    return this.#channel?.rpc.link.hasSession === true;
   }
 
   /** Emits the session and completes. The link is closed if that fails or is given up, and otherwise when `life` ends. */

@@ -91,9 +91,9 @@ export class Rpc {
   }
 
   /** Fails every open request and all later ones. `first` runs before they hear of it. */
-  break(why: Fault, first?: () => void): void {
+  break(cause: Fault, first?: () => void): void {
     if (this.broken) return;
-    this.broken = why;
+    const why = (this.broken = cause.with({ isShared: true }));
     const open = this.#open.values();
     this.#open.clear();
     first?.();

@@ -1,8 +1,10 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
+import type { Subscription } from 'rxjs';
 import type { McpErrorCode } from '../model/errors.js';
 import type { Fault, FaultDetails } from '../model/fault.js';
 import type { Secrets } from '../model/secrets.js';
 import type { Caller } from '../model/session.js';
+import type { OwnHeaders } from './http/credential.js';
 
 /** What goes with a message. */
 export interface SendExtras {
@@ -47,8 +49,19 @@ export interface Link {
   retireSockets?(): void;
 }
 
+/** Whom a link speaks for, where `headers` is a function. */
+export interface LinkUser {
+  /** Given for a user's own session. Its cookies are kept by it. */
+  readonly credential?: string;
+  /** The headers for a caller's message, or for one of the session's own, which are masked while `request` is open. */
+  headers(caller: Caller | undefined, request?: Subscription): Promise<OwnHeaders>;
+  /** See {@link LinkHost.signedIn}. */
+  signedIn?(id: string | undefined): void;
+}
+
 /** The session, as a link sees it. */
 export interface LinkHost {
+  readonly user?: LinkUser;
   readonly maxMessageBytes: number;
   readonly secrets: Secrets;
   /** Makes an error free of secrets. `text` continues "Connection "name" …". */

@@ -24,6 +24,10 @@ export interface Route {
   readonly fallback?: LinkFactory;
   /** Present where there is an `authProvider`. */
   readonly auth?: SignInSteps;
+  /** Present where `headers` is a function, so that requests may differ in their credential. */
+  readonly headers?: HeaderSource;
+  /** Whether a link sends its headers only once, as a WebSocket does. */
+  readonly hasHeadersPerLink?: boolean;
 }
 
 /** What a route needs to know of its connection. */
@@ -49,8 +53,11 @@ function withBasicAuth(url: URL, headers: HeaderSource | undefined, secrets: Sec
 async function remoteRoute(url: URL, address: Address, settings: RouteSettings): Promise<Route> {
   const { type, authProvider, fetch } = address;
   const headers = withBasicAuth(url, address.headers, settings.secrets);
-  if (url.protocol.startsWith('ws'))
-    return { link: (host) => webSocketLink(url, headers, address, host) };
+  const perCaller = typeof headers === 'function' ? headers : undefined;
+  if (url.protocol.startsWith('ws')) {
+    const link: LinkFactory = (host) => webSocketLink(url, headers, address, host);
+    return { link, headers: perCaller, hasHeadersPerLink: true };
+  }
 
   const httpClient = async (host: LinkHost): Promise<HttpClient> =>
     fetch ? fetchClient(fetch) : platform.httpClient(address, host);
@@ -78,6 +85,7 @@ async function remoteRoute(url: URL, address: Address, settings: RouteSettings):
 
   return {
     link: type === 'sse' ? sse : http,
+    headers: perCaller,
     fallback: type === undefined ? sse : undefined,
     auth: authorizer && {
       begin: (request, host) => authorizer.begin(request, host),

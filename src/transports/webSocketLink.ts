@@ -37,7 +37,7 @@ export async function webSocketLink(
   rules: SocketRules,
   host: LinkHost,
 ): Promise<Link> {
-  const own = await headersFor(headers, undefined, host);
+  const own = await (host.user?.headers(undefined) ?? headersFor(headers, undefined, host));
   const open = await platform.socket(url, own, rules, host);
   let socket: ReturnType<typeof open> | undefined;
   let closed: Promise<void> | undefined;

@@ -1,5 +1,6 @@
 import type { Secrets } from '../../model/secrets.js';
 import type { Authorization } from './auth.js';
+import { credentialIn, type OwnHeaders } from './credential.js';
 
 /** Cookies by the rules of HTTP. */
 export interface CookieJar {
@@ -10,20 +11,17 @@ export interface CookieJar {
 
 /** Whom a request is from: the connection's own headers for it, and its token. */
 export interface Sender {
-  readonly own: Readonly<Record<string, string>> | undefined;
+  readonly own: OwnHeaders | undefined;
   readonly token: Authorization | undefined;
+  /** Given in a user's own session, where it stands for the headers. */
+  readonly credential: string | undefined;
 }
 
 const MAX_JARS = 1000;
-/** Headers that differ with each request and say nothing of the user. Any other may be a credential. */
-const PER_REQUEST =
-  /^(traceparent|tracestate|baggage|b3|x-b3-.*|sentry-trace|idempotency-key|date|(x-)?(\w+-)?(request|correlation|trace|span)-id)$/;
 
 /** The same for all requests of one credential. A sign-in of `oauth()` stays the same through its refreshes. */
-function credentialOf({ own = {}, token }: Sender): string {
-  const names = Object.keys(own).filter((name) => !PER_REQUEST.test(name));
-  const headers = names.sort().map((name) => [name, own[name]]);
-  return JSON.stringify([token?.accountId, headers]);
+function credentialOf({ own = {}, token, credential }: Sender): string {
+  return JSON.stringify([token?.accountId, credential ?? credentialIn(own)]);
 }
 
 /**

@@ -7,6 +7,7 @@ import type { LinkHost, SendExtras } from '../link.js';
 import type { SessionAuth } from './auth.js';
 import { skim, Withheld, type HttpClient, type HttpRequest, type HttpResponse } from './client.js';
 import type { Cookies } from './cookies.js';
+import type { OwnHeaders } from './credential.js';
 import { headersFor, shownUrl } from './headers.js';
 import { networkFault, refusalFault } from './httpFaults.js';
 import { backoffMs } from '../../rx/backoff.js';
@@ -55,7 +56,7 @@ export interface Remote {
 /** What Streamable HTTP and SSE share: headers, credentials, cookies, redirects, 429s, and what each failure means. */
 export class Endpoint {
   /** The connection's own headers, once they are known to be the same for each request. */
-  #fixed: Record<string, string> | undefined;
+  #fixed: OwnHeaders | undefined;
 
   constructor(
     readonly remote: Remote,
@@ -80,7 +81,8 @@ export class Endpoint {
       if (tries > 0 || authorizer || own !== this.#fixed) confirm?.();
       const headers = { ...own, ...request.headers, ...token?.headers };
       if (token?.value) host.secrets.note('token', token.value, extras.caller?.life ?? scope);
-      const cookie = cookies?.headerFor(url, { own, token });
+      const sender = { own, token, credential: host.user?.credential };
+      const cookie = cookies?.headerFor(url, sender);
       if (cookie) headers.cookie = cookie;
 
       let response: HttpResponse;
@@ -92,7 +94,7 @@ export class Endpoint {
         throw this.#noResponse(cause, !scope.closed && !extras.isOptional);
       }
       const setCookies = cookies && response.setCookies();
-      if (setCookies?.length) await cookies?.take(setCookies, url, { own, token }, host.secrets);
+      if (setCookies?.length) await cookies?.take(setCookies, url, sender, host.secrets);
       auth?.note(response);
       const { status } = response;
       if (status < 300) return response;
@@ -131,9 +133,10 @@ export class Endpoint {
     return proxy ? `${shownUrl(url)} through the proxy ${proxy}` : shownUrl(url);
   }
 
-  async #ownHeaders(scope: Subscription, { caller }: SendExtras): Promise<Record<string, string>> {
+  async #ownHeaders(scope: Subscription, { caller }: SendExtras): Promise<OwnHeaders> {
     const { remote, host } = this;
-    const own = await headersFor(remote.headers, caller?.context, host, caller?.life ?? scope);
+    const own = await (host.user?.headers(caller, scope) ??
+      headersFor(remote.headers, undefined, host, scope));
     if (remote.authorizer && own.authorization !== undefined) {
       const text = 'has both an Authorization header and an authProvider. Keep one.';
       throw host.fault('config', text, { permanent: true });

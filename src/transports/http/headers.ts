@@ -5,6 +5,9 @@ import type { HeaderSource } from '../address.js';
 import type { LinkHost } from '../link.js';
 import { isHeaderName, isHeaderValue } from './headerSyntax.js';
 
+/** What reading headers needs in order to fail, and to mask them. */
+export type HeadersHost = Pick<LinkHost, 'fault' | 'secrets'>;
+
 /** The part of a URL that errors may show. */
 export function shownUrl(url: URL): string {
   return `${url.protocol}//${url.host}${url.pathname}`;
@@ -14,7 +17,7 @@ export function shownUrl(url: URL): string {
 export async function headersFor(
   source: HeaderSource | undefined,
   context: ToolContext | undefined,
-  host: LinkHost,
+  host: HeadersHost,
   request?: Subscription,
 ): Promise<Record<string, string>> {
   const headers: Record<string, string> = {};
