@@ -68,6 +68,22 @@ describe('oauth(): a sign-in that another process changes', () => {
     });
   }
 
+  it('does not take over a call that waits for the authorization server', async () => {
+    const ada = client();
+    await ada.signIn();
+    const replica = clientOf(host, storage, {}, { reconnect: { initialDelayMs: 60_000 } });
+    await replica.call();
+    host.hooks.issuer = ({ body }, response) =>
+      /grant_type=refresh/.test(body) && response.writeHead(503).end();
+    host.expireTokens();
+    const outcome = refused(replica.call(), 'another sign-in');
+    await until(() => replica.status().error);
+    await ada.shop.signOut();
+    await ada.signIn();
+    await replica.shop.reconnect();
+    await outcome;
+  });
+
   it('is not that of another connection with the same URL', async () => {
     const authProvider = oauth({ storage, key: 'ada', redirectUrl: REDIRECT_URL });
     const entry = { url: `${host.origin}/mcp`, authProvider };

@@ -49,12 +49,12 @@ class Conversation {
   constructor(
     private readonly outgoing: Outgoing,
     private readonly lease: Lease,
-    bookmark: Bookmark,
+    private readonly start: Bookmark,
     private readonly refusals: readonly string[],
   ) {
     this.#announced = lease.freshness.announced;
     this.#setup = outgoing.connection.setup;
-    this.#isUnderWay = bookmark.setup !== undefined;
+    this.#isUnderWay = start.setup !== undefined;
   }
 
   goOn(stage: Checkpoint): Observable<SessionEvent> {
@@ -114,9 +114,11 @@ class Conversation {
       : sendNow();
     return replies$.pipe(
       catchError((error: unknown) => {
-        const { notRun, unsent, answered, staleState } = Fault.traitsOf(error);
+        const { notRun, unsent, answered, staleState, signInEnded } = Fault.traitsOf(error);
         if (notRun) {
-          const refused = { lease: this.lease, failures, from: this.#bookmark(from) };
+          const isUntried = signInEnded && from.type === 'unsent' && this.#restarts === 0;
+          const bookmark = isUntried ? this.start : this.#bookmark(from);
+          const refused = { lease: this.lease, failures, from: bookmark };
           throw new NotRun(error as Fault, { ...refused, onProof: takeBack });
         }
         if (staleState && isRepeatable(this.outgoing) && ++this.#restarts <= MAX_RESTARTS)

@@ -14,7 +14,7 @@ import { argumentProblem } from './checkArguments.js';
 /** Where a call goes on from when it next gets a session. */
 export interface Bookmark {
   readonly stage: Checkpoint;
-  /** The sign-in under which the server has given that stage. */
+  /** The sign-in under which the server has given that stage, or under which the call was first tried. */
   readonly signInId?: string;
   /** The connection's config at that time, if it was in this process. */
   readonly setup?: Setup;

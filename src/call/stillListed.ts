@@ -41,7 +41,8 @@ export function stillListed(
   const { connection, request } = outgoing;
   return mergeMap((lease) => {
     lease.refreshIfStale('called');
-    if (bookmark.stage.type !== 'unsent') checkAccount(outgoing, bookmark, lease);
+    if (bookmark.stage.type !== 'unsent' || bookmark.signInId)
+      checkAccount(outgoing, bookmark, lease);
     if (bookmark.setup || isCleared(outgoing)) return of(lease);
     const text = `has changed ${request.what}, which was not called, because an operator keeps the old tool listed.`;
     return NEVER.pipe(request.onTimeoutFailWith(new Fault(connection.name, 'timeout', text)));

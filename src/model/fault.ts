@@ -20,6 +20,8 @@ export interface FaultTraits {
   readonly isShared?: boolean;
   /** The server is well, but has forgotten the session. */
   readonly expired?: boolean;
+  /** The session's sign-in had already ended, so the request was never that account's. */
+  readonly signInEnded?: boolean;
   /** Another server seems to have taken this one's place, so its era is no longer known. */
   readonly replaced?: boolean;
   /** The status of the HTTP response that failed. */

@@ -90,7 +90,7 @@ export class SessionTokens implements SessionAuth {
     if (!this.#account || this.#account.signInId === signInId) return token;
 
     const text = 'has had a sign-in or a sign-out since its session began.';
-    const changed = host.fault('connect', text, { expired: true, notRun: true });
+    const changed = host.fault('connect', text, { expired: true, notRun: true, signInEnded: true });
     host.stale(changed);
     // What one account has begun is not carried on by the next.
     if (before?.signInId === undefined) throw changed;
