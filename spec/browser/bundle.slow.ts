@@ -14,6 +14,7 @@ describe('a Vite bundle', () => {
     'rxmcp/oauth': '/dist/oauth/',
     'rxmcp/search': '/dist/search/',
     'rxmcp/content': '/dist/content/',
+    'rxmcp/durable': '/dist/durable/runner',
     'rxmcp/testing': '/dist/testing/',
   };
 

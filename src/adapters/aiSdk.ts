@@ -6,12 +6,14 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { customProvider, dynamicTool, jsonSchema } from 'ai';
 import type { FlexibleSchema, JSONSchema7, Tool, ToolSet } from 'ai';
-import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';
+import { McpClientError } from '../index.js';
 import { reasonOf } from '../forModels/failureText.js';
 import type { ModelImage } from '../forModels/images.js';
 import { bridgeTools, forModel, type AdapterOptions } from './bridge.js';
+import type { AdapterTools } from './bridge.js';
+import { outputsOf } from './aiSdkOutputs.js';
 
-export type { AdapterOptions } from './bridge.js';
+export type { AdapterOptions, AdapterTools } from './bridge.js';
 
 /**
  * A tool from which `ai` 7 can infer the type of its entry in `toolsContext`.
@@ -36,8 +38,12 @@ type AiSdkTools<Run> = unknown extends Run
     ? Record<string, ToolWithContext<Run>>
     : ToolSet;
 
+/** In strict mode, OpenAI's Responses API would make every optional argument required. */
+const NOT_STRICT = { strict: false };
+
 /** What `execute` is told of the run, in `ai` 6 and in `ai` 7. */
 interface Execution {
+  readonly toolCallId?: string;
   readonly abortSignal?: AbortSignal;
   readonly experimental_context?: unknown;
   readonly context?: unknown;
@@ -66,10 +72,11 @@ function explainMissing<Run>(context: AdapterOptions<Run>['context']): typeof co
 }
 
 /**
- * The present tools of a client or a view, for the AI SDK 6 or 7.
+ * The present tools of a client, a view or durable calls, for the AI SDK 6 or 7.
  *
  * @remarks
- * A tool's `output` is the whole `CallToolResult`; the model gets its text and images. A failure,
+ * A tool's `output` is the whole `CallToolResult`; the model gets its text and images. Before that, each
+ * `preliminary` output has the call's `progress`, or the durable call that is `waiting`. A failure,
  * or a result with `isError`, is a `tool-error` part. A `context` function gets the tool's entry in
  * `toolsContext`, or in `ai` 6 the run's `experimental_context`.
  *
@@ -79,7 +86,7 @@ function explainMissing<Run>(context: AdapterOptions<Run>['context']): typeof co
  * ```
  */
 export async function aiSdkTools<Run = unknown>(
-  tools: ToolSource | SyncToolSource,
+  tools: AdapterTools,
   options: AdapterOptions<Run> = {},
 ): Promise<AiSdkTools<Run>> {
   const bridged = await bridgeTools(tools, {
@@ -87,20 +94,25 @@ export async function aiSdkTools<Run = unknown>(
     context: explainMissing(options.context),
   });
   const toolSet: ToolSet = Object.fromEntries(
-    bridged.map(({ name, description, schema, call }) => [
+    bridged.map(({ name, description, schema, stream }) => [
       name,
-      dynamicTool({
-        description,
-        inputSchema: jsonSchema(schema as JSONSchema7),
-        execute: (args, run: Execution) =>
-          call(args, run.context ?? run.experimental_context, run.abortSignal),
-        toModelOutput: ({ output }) => {
-          const { text, images } = forModel(output as CallToolResult, options);
-          if (images.length === 0) return { type: 'text', value: text };
-          const parts = images.map(imagePart) as never[];
-          return { type: 'content', value: [{ type: 'text', text }, ...parts] };
-        },
-      }),
+      Object.assign(
+        dynamicTool({
+          description,
+          inputSchema: jsonSchema(schema as JSONSchema7),
+          execute: (
+            args,
+            { context, experimental_context: older, abortSignal, toolCallId }: Execution,
+          ) => outputsOf(stream(args, context ?? older, abortSignal, { id: toolCallId }), name),
+          toModelOutput: ({ output }) => {
+            const { text, images } = forModel(output as CallToolResult, options);
+            if (images.length === 0) return { type: 'text', value: text };
+            const parts = images.map(imagePart) as never[];
+            return { type: 'content', value: [{ type: 'text', text }, ...parts] };
+          },
+        }),
+        NOT_STRICT,
+      ),
     ]),
   );
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- Only the types of `ai` 7 need it.

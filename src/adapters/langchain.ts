@@ -6,14 +6,17 @@
 import { ToolMessage } from '@langchain/core/messages';
 import { DynamicStructuredTool, type ToolRunnableConfig } from '@langchain/core/tools';
 import { isRecord } from '../data/values.js';
-import { McpClientError, type SyncToolSource, type ToolSource } from '../index.js';
+import { McpClientError } from '../index.js';
 import { failureText } from '../forModels/failureText.js';
 import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
 import { stringifyExact } from '../data/json.js';
+import type { AdapterTools } from './bridge.js';
+import { ensureConfig } from '@langchain/core/runnables';
+import { graphSignalIn, inTurn, interruptForQuestions, nodeOf, type Turn } from './langGraph.js';
 
-export type { AdapterOptions } from './bridge.js';
+export type { AdapterOptions, AdapterTools } from './bridge.js';
 
 /** The arguments of a search's `call_tool`, with an object as the JSON text that its schema asks for. */
 function asJsonText(input: unknown): unknown {
@@ -21,8 +24,24 @@ function asJsonText(input: unknown): unknown {
   return { ...input, arguments: stringifyExact(input.arguments) };
 }
 
+/** The key under which a call's config has its place among the calls of a LangGraph node. */
+const TURN = '__rxmcp_turn';
+
+class McpLangChainTool extends DynamicStructuredTool {
+  /** Calls take their places here, before anything is awaited, and so in the order of the model's calls. */
+  override invoke(...[input, config]: Parameters<DynamicStructuredTool['invoke']>) {
+    const node = nodeOf(ensureConfig(config));
+    if (!node) return super.invoke(input, config) as Promise<never>;
+    return inTurn(node, (turn) => {
+      const { configurable } = ensureConfig(config);
+      const placed = { ...config, configurable: { ...configurable, [TURN]: turn } };
+      return super.invoke(input, placed) as Promise<never>;
+    });
+  }
+}
+
 /** `call_tool` takes an object as well as text, but LangChain checks the schema before it is called. */
-class CallTool extends DynamicStructuredTool {
+class CallTool extends McpLangChainTool {
   override call(...[input, ...rest]: Parameters<DynamicStructuredTool['call']>) {
     return super.call(asJsonText(input), ...rest) as Promise<never>;
   }
@@ -40,7 +59,13 @@ async function answer(
   options: Pick<AdapterOptions, 'images'>,
 ): Promise<[content: unknown, artifact: unknown]> {
   try {
-    const result = await call(args, config.context, config.signal);
+    const turn = config.configurable?.[TURN] as Turn | undefined;
+    const result = await call(args, config.context, config.signal, {
+      id: config.toolCall?.id,
+      askForAnswers:
+        turn &&
+        ((durable, call$, signalled) => interruptForQuestions(durable, call$, turn, signalled)),
+    });
     const { text, images } = forModel(result, options);
     const parts = images.map((image) => ({
       type: 'image_url',
@@ -48,6 +73,8 @@ async function answer(
     }));
     return [parts.length > 0 ? [{ type: 'text', text }, ...parts] : text, result];
   } catch (error) {
+    const signal = graphSignalIn(error);
+    if (signal) throw signal as Error;
     const id = config.toolCall?.id;
     if (!id || config.signal?.aborted) throw error;
     // Not thrown: an agent with `wrapToolCall` middleware ends its run at a tool that throws.
@@ -60,12 +87,13 @@ async function answer(
 }
 
 /**
- * The present tools of a client or a view, for LangChain and LangGraph.
+ * The present tools of a client, a view or durable calls, for LangChain and LangGraph.
  *
  * @remarks
  * A `ToolMessage` holds the result's text and images as `content`, and the whole `CallToolResult` as
  * `artifact`. A failure, or a result with `isError`, is one with the status `error`; a tool invoked
- * with bare arguments throws instead. A `context` function gets the run's `context`.
+ * with bare arguments throws instead. A `context` function gets the run's `context`. Under
+ * LangGraph, each question of a durable call is an `interrupt()` with `{ call, question }`.
  *
  * @example
  * ```ts
@@ -73,13 +101,13 @@ async function answer(
  * ```
  */
 export async function langChainTools<Run = unknown>(
-  tools: ToolSource | SyncToolSource,
+  tools: AdapterTools,
   options: AdapterOptions<Run> = {},
 ): Promise<DynamicStructuredTool[]> {
   const bridged = await bridgeTools(tools, options);
   return bridged.map(
     (tool) =>
-      new (takesJsonText(tool) ? CallTool : DynamicStructuredTool)({
+      new (takesJsonText(tool) ? CallTool : McpLangChainTool)({
         name: tool.name,
         description: tool.description,
         schema: tool.schema,

@@ -6,8 +6,9 @@
 import type { JSONValue } from '@llamaindex/core/global';
 import type { BaseToolWithCall } from '@llamaindex/core/llms';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { resultText, type RequestOptions, type SyncToolSource, type ToolSource } from '../index.js';
+import { resultText, type RequestOptions } from '../index.js';
 import { bridgeTools, type AdapterOptions } from './bridge.js';
+import type { AdapterTools } from './bridge.js';
 
 /**
  * What a tool of {@link llamaIndexTools} returns, and so the `raw` of an `agentToolCallResultEvent`.
@@ -40,7 +41,7 @@ export class LlamaIndexOutput {
 }
 
 /**
- * The present tools of a client or a view, for LlamaIndex.
+ * The present tools of a client, a view or durable calls, for LlamaIndex.
  *
  * @remarks
  * LlamaIndex hands a tool neither a context nor a signal, so give them here, for each run. It takes
@@ -53,7 +54,7 @@ export class LlamaIndexOutput {
  * ```
  */
 export async function llamaIndexTools(
-  tools: ToolSource | SyncToolSource,
+  tools: AdapterTools,
   options: RequestOptions & Pick<AdapterOptions, 'portable'> = {},
 ): Promise<BaseToolWithCall[]> {
   const bridged = await bridgeTools(tools, options);

@@ -5,13 +5,13 @@
  */
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { tool, type Tool } from '@openai/agents';
-import type { SyncToolSource, ToolSource } from '../index.js';
 import { failureText } from '../forModels/failureText.js';
 import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
+import type { AdapterTools } from './bridge.js';
 
-export type { AdapterOptions } from './bridge.js';
+export type { AdapterOptions, AdapterTools } from './bridge.js';
 
 type Results = Map<string | undefined, CallToolResult>;
 
@@ -38,7 +38,9 @@ function functionTool<Run>(
       additionalProperties: true;
     },
     execute: async (args, run, details) => {
-      const result = await call(args, run?.context, details?.signal);
+      const result = await call(args, run?.context, details?.signal, {
+        id: details?.toolCall?.callId,
+      });
       if (run) resultsOf(run).set(details?.toolCall?.callId, result);
       const { text, images } = forModel(result, options);
       const parts = images.map((image) => ({ type: 'image', image: dataUrl(image) }));
@@ -55,7 +57,7 @@ function functionTool<Run>(
 }
 
 /**
- * The present tools of a client or a view, for the OpenAI Agents SDK.
+ * The present tools of a client, a view or durable calls, for the OpenAI Agents SDK.
  *
  * @remarks
  * The model gets a result's text and images, and the whole `CallToolResult` is the `customData` of
@@ -68,7 +70,7 @@ function functionTool<Run>(
  * ```
  */
 export async function openAiAgentsTools<Run = unknown>(
-  tools: ToolSource | SyncToolSource,
+  tools: AdapterTools,
   options: AdapterOptions<Run> = {},
 ): Promise<Tool<Run>[]> {
   const bridged = await bridgeTools(tools, options);

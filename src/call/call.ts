@@ -64,7 +64,7 @@ export class Call implements CallInfo {
     given: OwnCallOptions & InvokeOptions,
     readonly inContext: InContext,
   ) {
-    const { meant, ambiguous, asker, journal, ...options } = given;
+    const { meant, ambiguous, onStart, asker, journal, ...options } = given;
     const parent = Call.of(options);
     if (parent) parent.hasChild = true;
     this.parent = parent;
@@ -74,6 +74,7 @@ export class Call implements CallInfo {
     this.toolCallId = options.toolCallId ?? parent?.toolCallId;
     this.asker = asker ?? parent?.asker;
     this.journal = journal ?? parent?.journal;
+    onStart?.(this);
   }
 
   /** The call in an operator's options. */

@@ -1,4 +1,4 @@
-import { defer, identity, mergeMap, Observable, of, retry, takeUntil } from 'rxjs';
+import { concat, defer, identity, mergeMap, Observable, of, retry, takeUntil } from 'rxjs';
 import type { OperatorFunction } from 'rxjs';
 import { sameData } from '../data/values.js';
 import { McpClientError } from '../model/errors.js';
@@ -72,16 +72,17 @@ export function passPolicies(origin: CallOrigin, call: Call): OperatorFunction<F
   return mergeMap(({ tool: found, waitedMs }) => {
     const connection = found.connection.name;
     call.found(found, origin.runtime.nextCallId(), waitedMs);
-    if (!call.parent) call.journal?.found(found);
+    const noted$ = call.parent ? undefined : call.journal?.found(found);
     origin.emit({ type: 'call-start', connection, callId: call.callId, tool: call.tool });
     // Merged sources do not close, so the client that has the tool counts the call from here on.
     const client = origin.servers.runtimeOf?.(connection);
-    return defer(() => {
+    const pass$ = defer(() => {
       const tool = relisted(origin.present ?? [], found);
       if (!tool) throw toolLeft(found, origin);
       const passed$ = defer(() => call.passTo(tool, args, options));
       return passed$.pipe(takeUntil(toolChanges(origin, call, tool)));
-    }).pipe(
+    });
+    return (noted$ ? concat(noted$, pass$) : pass$).pipe(
       retry({
         count: MAX_PASSES,
         delay: (error: unknown) => {

@@ -23,7 +23,7 @@ function checkAccount({ connection, request }: Outgoing, bookmark: Bookmark, lea
   const during = `during ${request.what}, so the call does not go on.`;
   if (signInId !== lease.session.signInId)
     throw new Fault(connection.name, 'unauthorized', `got another sign-in ${during}`, {
-      permanent: true,
+      otherAccount: true,
     });
   if (setup !== connection.setup)
     throw new Fault(connection.name, 'interrupted', `was configured anew ${during}`);

@@ -1,6 +1,5 @@
 import type { InitializeResult, Tool } from '@modelcontextprotocol/client';
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex } from '@noble/hashes/utils.js';
+import { sha256Of } from '../data/sha256.js';
 import { isTooDeep, MAX_DEPTH } from '../data/nesting.js';
 import type { StoredFormat } from '../model/storage.js';
 import { tryJson } from '../data/json.js';
@@ -48,9 +47,7 @@ function fingerprint({ config, spec, capabilities, clientInfo }: ClientSetup): s
   );
   const entry = [Object.fromEntries(plain), capabilities, clientInfo.name, !spec.authProvider];
   const json = JSON.stringify(entry, canonical);
-  // UTF-16, since not every test environment has a TextEncoder.
-  const units = Uint16Array.from({ length: json.length }, (_, index) => json.charCodeAt(index));
-  return bytesToHex(sha256(new Uint8Array(units.buffer)));
+  return sha256Of(json);
 }
 
 const longestFirst = (a: string, b: string) => b.length - a.length || (a < b ? -1 : 1);

@@ -1,24 +1,15 @@
-import {
-  catchError,
-  concatMap,
-  concatWith,
-  defer,
-  filter,
-  lastValueFrom,
-  takeUntil,
-  tap,
-  throwError,
-  type MonoTypeOperatorFunction,
-  type Observable,
-} from 'rxjs';
+import { catchError, concatMap, concatWith, defer, filter, lastValueFrom, takeUntil } from 'rxjs';
+import { tap, throwError, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
 import { abortOn } from '../rx/abortOn.js';
 import { McpClientError } from '../index.js';
 import { ChatError } from './chatError.js';
 import { opening } from './opening.js';
-import { rounds, type Chat } from './rounds.js';
+import { goOnFrom, type Chat } from './rounds.js';
 import { toolbox } from './toolbox.js';
 import { TOOL_CALLING } from './toolCalling.js';
 import type { ChatClient, ChatClientOptions, ChatEvent, ChatOptions } from './types.js';
+import { ChatCalls } from './chatCalls.js';
+import type { ChatMessage } from './model.js';
 
 const misconfigured = (message: string) => new McpClientError('config', message);
 
@@ -60,12 +51,16 @@ export function createChatClient(settings: ChatClientOptions): ChatClient {
   const tools = toolbox(settings);
 
   function converse(prompt: string, options: ChatOptions): Observable<ChatEvent> {
-    let soFar = options.messages ?? [];
+    let soFar = (): readonly ChatMessage[] => options.messages ?? [];
     let unreadable: unknown;
+    const calls = new ChatCalls(tools, options.context);
     const chat: Chat = {
       ask,
       tools$: tools.tools$,
-      invoke: (name, args) => tools.streamTool(name, args, { context: options.context }),
+      isDurable: tools.isDurable ?? false,
+      offer: calls.offer,
+      invoke: calls.invoke,
+      cutOffText: calls.cutOffText,
       system: options.system ?? settings.system,
       instructed: settings.serverInstructions ? tools.reachable : () => [],
       maxRounds: checkRounds(options.maxRounds ?? defaultRounds),
@@ -73,14 +68,14 @@ export function createChatClient(settings: ChatClientOptions): ChatClient {
       record: (history) => (soFar = history),
     };
     return opening(prompt, options).pipe(
-      tap({ next: chat.record, error: (error: unknown) => (unreadable = error) }),
-      concatMap((history) => rounds(chat, history)),
+      tap({ error: (error: unknown) => (unreadable = error) }),
+      concatMap((history) => goOnFrom(chat, history)),
       whileOpen(tools.open$),
       abortOn(options.signal),
       catchError((error: unknown) => {
         // The failure to read a resource is the caller's own, and passes as it is.
         const isOurs = error instanceof McpClientError && error !== unreadable;
-        return throwError(() => (isOurs ? new ChatError(error, soFar) : error));
+        return throwError(() => (isOurs ? new ChatError(error, soFar()) : error));
       }),
     );
   }

@@ -18,6 +18,8 @@ export interface ChatToolCall {
   /** JSON text. */
   readonly arguments: string;
   readonly providerData?: ProviderData;
+  /** The id of the durable call that it is run as. A model's own ids may repeat from one conversation to the next. */
+  readonly durableId?: string;
 }
 
 /** One turn of a conversation, as plain JSON that can be stored. */

@@ -1,48 +1,32 @@
-import {
-  catchError,
-  concatMap,
-  concatWith,
-  connect,
-  defer,
-  filter,
-  identity,
-  merge,
-  of,
-  reduce,
-  take,
-  tap,
-  throwError,
-  type MonoTypeOperatorFunction,
-  type Observable,
-} from 'rxjs';
+import { catchError, concatMap, connect, filter, identity, merge, of, reduce, take } from 'rxjs';
+import { tap, throwError, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
 import { hasCode } from '../model/errors.js';
 import { McpClientError, type McpTool } from '../index.js';
 import { reasonOf } from '../forModels/failureText.js';
-import { imagesIn } from '../forModels/images.js';
 import { addToReply, NO_REPLY, type Reply } from './askModel.js';
 import { chatRequest, type RequestSettings } from './chatRequest.js';
 import type { Ask } from './fallback.js';
-import type { ChatMessage, ChatToolCall, ModelEvent, TokenUsage } from './model.js';
-import { identifyCalls, runCall, type Invoke, type ToolResultEvent } from './toolCalls.js';
+import type { ChatMessage, ModelEvent, TokenUsage } from './model.js';
 import type { ChatEvent } from './types.js';
 import { addUsage } from './usage.js';
-import { withImages } from './values.js';
+import { runCalls, type CallSettings } from './runCalls.js';
+import { identifyCalls } from './toolCalls.js';
+import { resumption } from './unanswered.js';
 
 type History = readonly ChatMessage[];
 type Delta = Extract<ModelEvent, { text: string }>;
 
 /** What stays the same through the rounds of one chat. */
-export interface Chat extends RequestSettings {
+export interface Chat extends RequestSettings, CallSettings {
   readonly ask: Ask;
   readonly tools$: Observable<readonly McpTool[]>;
-  readonly invoke: Invoke;
   readonly maxRounds: number;
-  /** Is told of the conversation whenever it grows, in a form that a later chat can go on from. */
-  readonly record: (history: History) => void;
+  /** Is told of the tools that the model is about to choose from. */
+  readonly offer: (tools: readonly McpTool[]) => void;
 }
 
 /** Asks the model, runs the calls that it makes, and goes round again until it makes none. */
-export function rounds(
+function rounds(
   chat: Chat,
   history: History,
   done = 0,
@@ -53,7 +37,9 @@ export function rounds(
   function actOn(reply: Reply): Observable<ChatEvent> {
     const { text, providerData, truncated } = reply;
     const usage = addUsage(usageSoFar, reply.usage);
-    const toolCalls = identifyCalls(reply, history);
+    const toolCalls = identifyCalls(reply, history).map((call) =>
+      chat.isDurable ? { ...call, durableId: crypto.randomUUID() } : call,
+    );
     const said = {
       role: 'assistant',
       content: text,
@@ -67,13 +53,16 @@ export function rounds(
       const message = `The model was still calling tools at the limit of maxRounds (${chat.maxRounds}). Raise it, or ask for less.`;
       throw new McpClientError('model', message);
     }
-    return runAll(chat, [...history, { ...said, toolCalls }], toolCalls, (longer) =>
-      rounds(chat, longer, done + 1, usage),
+    return runCalls(chat, [...history, { ...said, toolCalls }], toolCalls, (messages, waiting) =>
+      waiting.length > 0
+        ? of({ type: 'answer', text, messages, waiting, ...(usage && { usage }) })
+        : rounds(chat, messages, done + 1, usage),
     );
   }
 
   return chat.tools$.pipe(
     take(1),
+    tap(chat.offer),
     concatMap((tools) =>
       chat.ask({ ...chatRequest(chat, history, tools), ...(spent && { toolChoice: 'none' }) }),
     ),
@@ -85,6 +74,17 @@ export function rounds(
       ),
     ),
   );
+}
+
+/** Goes on with a conversation. The durable calls that it has stopped at are joined first. */
+export function goOnFrom(chat: Chat, history: History): Observable<ChatEvent> {
+  const { before, open, after } = resumption(history, chat.isDurable);
+  const record: Chat['record'] = (soFar) => chat.record(() => [...soFar(), ...after]);
+  return runCalls({ ...chat, record }, before, open, (answered, waiting) => {
+    const messages = [...answered, ...after];
+    if (waiting.length === 0) return rounds(chat, messages);
+    return of({ type: 'answer', text: '', messages, waiting });
+  });
 }
 
 const hasToolImages = (message: ChatMessage) => message.role === 'tool' && !!message.images?.length;
@@ -100,38 +100,4 @@ function explainRefusedImages(): MonoTypeOperatorFunction<ModelEvent> {
     const advice = 'A tool returned an image. If this model cannot see, set toolImages: false.';
     throw new McpClientError('model', `${error.message}\n${advice}`, error);
   });
-}
-
-const UNFINISHED = {
-  text: 'Error: The chat ended before this call did. The tool may have run.',
-  isError: true,
-};
-
-/** Runs calls side by side, then goes on with their results in the order of the calls. */
-function runAll(
-  chat: Chat,
-  history: History,
-  calls: readonly ChatToolCall[],
-  next: (history: History) => Observable<ChatEvent>,
-): Observable<ChatEvent> {
-  const ended = new Map<string, ChatMessage>();
-  const toMessage = (end: Omit<ToolResultEvent, 'type'>): ChatMessage => ({
-    role: 'tool',
-    callId: end.id,
-    name: end.name,
-    content: end.text,
-    ...withImages(chat.toolImages && end.result ? imagesIn(end.result.content) : []),
-    ...(end.isError && { isError: true }),
-  });
-  const withResults = () => [
-    ...history,
-    ...calls.map(({ id, name }) => ended.get(id) ?? toMessage({ id, name, ...UNFINISHED })),
-  ];
-  return merge(...calls.map((call) => runCall(call, chat.invoke))).pipe(
-    tap((event) => {
-      if (event.type === 'tool-result') ended.set(event.id, toMessage(event));
-      if (event.type !== 'tool-progress') chat.record(withResults());
-    }),
-    concatWith(defer(() => next(withResults()))),
-  );
 }

@@ -1,30 +1,33 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import {
-  asyncScheduler,
-  catchError,
-  concatWith,
-  defer,
-  map,
-  of,
-  scheduled,
-  startWith,
-  takeWhile,
-  throwError,
-  type Observable,
-} from 'rxjs';
-import { parseArguments } from '../model/parseArguments.js';
-import { McpClientError, resultText, type CallEvent } from '../index.js';
+import { asyncScheduler, catchError, concatWith, defer, map, of, scheduled, startWith } from 'rxjs';
+import { takeWhile, throwError, type Observable } from 'rxjs';
+import type { DurableCall } from '../durable/types.js';
 import { failureText } from '../forModels/failureText.js';
+import { McpClientError, resultText, type CallProgress } from '../index.js';
+import { parseArguments } from '../model/parseArguments.js';
 import type { Reply } from './askModel.js';
 import type { ChatMessage, ChatToolCall } from './model.js';
 import { callId } from './turns.js';
 import type { ChatEvent } from './types.js';
+import { defined } from '../data/values.js';
 
 /** How a call ended. */
 export type ToolResultEvent = Extract<ChatEvent, { type: 'tool-result' }>;
 
-/** Runs a tool by name. */
-export type Invoke = (name: string, args: object) => Observable<CallEvent>;
+/** Ends a durable call's part in this chat, because it waits for a person. */
+export interface Waiting {
+  readonly type: 'waiting';
+  readonly call: DurableCall;
+}
+
+/** What a tool emits for a chat. */
+export type ToolEvent =
+  | Omit<CallProgress, 'progressToken'>
+  | { readonly type: 'result'; readonly result: CallToolResult }
+  | Waiting;
+
+/** Runs the tool that a model has called. */
+export type Invoke = (call: ChatToolCall, args: object) => Observable<ToolEvent>;
 
 /** A reply's calls, each with an id of its own: backends leave ids out, or use them again. */
 export function identifyCalls(reply: Reply, history: readonly ChatMessage[]): ChatToolCall[] {
@@ -51,30 +54,39 @@ function failureOf({ id, name }: ChatToolCall, error: unknown): ToolResultEvent 
   return { type: 'tool-result', id, name, text: failureText(error), isError: true, ...code };
 }
 
-/** Runs one call. It never fails, and always ends with one result. */
-export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEvent> {
+/**
+ * Runs one call. It ends with one result, or with the durable call that waits.
+ *
+ * @remarks
+ * It fails only if a durable call cannot be followed here. That call has not ended, so the model must
+ * not be told that it has.
+ */
+export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEvent | Waiting> {
   const { id, name } = call;
   return defer(() => {
     const args = parseArguments(call.arguments);
-    if (args) return invoke(name, args);
-    throw new McpClientError(
-      'invalid-arguments',
-      `The arguments for "${name}" must be one valid JSON object. Call it again. They began: ${call.arguments.slice(0, 200)}`,
-    );
+    if (args) return invoke(call, args);
+    const message = `The arguments for "${name}" must be one valid JSON object. Call it again. They began: ${call.arguments.slice(0, 200)}`;
+    throw new McpClientError('invalid-arguments', message, { ran: 'no' });
   }).pipe(
-    map((event): ChatEvent => {
+    map((event): ChatEvent | Waiting => {
+      if (event.type === 'waiting') return event;
       if (event.type === 'result') return resultOf(call, event.result);
-      const { progressToken, ...progress } = event;
-      return { ...progress, type: 'tool-progress', id, name };
+      const { progress, total, message } = event;
+      return { type: 'tool-progress', id, name, ...defined({ progress, total, message }) };
     }),
     // A policy may end a call without a result, or leave it open after one.
     concatWith(throwError(() => new Error(`The call of "${name}" ended without a result.`))),
-    takeWhile((event) => event.type !== 'tool-result', true),
+    takeWhile(({ type }) => type === 'tool-progress', true),
     catchError((error: unknown) => {
+      if (error instanceof Unfinished) throw error.cause;
       const failure = failureOf(call, error);
       // A closing client fails its calls first. Let it finish, and so end the chat, before a new round starts.
       return failure.code === 'closed' ? scheduled([failure], asyncScheduler) : of(failure);
     }),
-    startWith<ChatEvent>({ type: 'tool-call', id, name, arguments: call.arguments }),
+    startWith<ChatEvent | Waiting>({ type: 'tool-call', id, name, arguments: call.arguments }),
   );
 }
+
+/** Wraps the error of a durable call that is still open. */
+export class Unfinished extends Error {}

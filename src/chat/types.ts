@@ -10,12 +10,19 @@ import type {
   ToolSource,
 } from '../index.js';
 import type { ChatImage, ChatMessage, ChatModel, TokenUsage } from './model.js';
+import type { DurableCall, DurableCalls, SyncDurableCalls } from '../durable/types.js';
 
 /** The options of {@link createChatClient}. */
 export interface ChatClientOptions {
   readonly model: ChatModel;
-  /** A client of either facade, a view, or a `toolCallbackProvider`. Left out, the model gets no tools. */
-  readonly tools?: ToolSource | SyncToolSource | ToolCallbackProvider | SyncToolCallbackProvider;
+  /** A client of either facade, a view, durable calls, or a `toolCallbackProvider`. Left out, the model gets no tools. */
+  readonly tools?:
+    | ToolSource
+    | SyncToolSource
+    | DurableCalls
+    | SyncDurableCalls
+    | ToolCallbackProvider
+    | SyncToolCallbackProvider;
   /**
    * With `false`, the tools' names and schemas stay as they are, for a provider that needs no rewriting.
    * @defaultValue true
@@ -66,6 +73,8 @@ export interface ChatAnswer {
   readonly text: string;
   /** The earlier messages and all that this chat added, without the `system` option. */
   readonly messages: readonly ChatMessage[];
+  /** Set when the chat has paused, because these durable calls wait for a person. `call('', { messages })` goes on. */
+  readonly waiting?: readonly DurableCall[];
   /** Set when the text was cut short, as by the model's limit on length. */
   readonly truncated?: true;
   /** The sum over this chat's requests. Absent if the backend reports none. */

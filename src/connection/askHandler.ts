@@ -1,7 +1,7 @@
 import { concat, defer, EMPTY, merge, switchMap, take, tap, type Observable } from 'rxjs';
 import { messageOf } from '../model/errors.js';
 import type { CallerQuestion, QuestionOrigin } from '../model/ownCalls.js';
-import type { Caller, SessionCalls } from '../model/session.js';
+import type { QuestionPlace, SessionCalls } from '../model/session.js';
 import type { ConnectionInfo } from '../model/tool.js';
 import { outsideCalls, subscribeIn } from './asyncContext.js';
 import type { Connection } from './connection.js';
@@ -26,14 +26,11 @@ function askAnyCall(connection: Connection, calls: SessionCalls, question: Calle
 /**
  * Puts a server's question to its handler. Meanwhile the connection stays awake, and the requests
  * that the question may be for do not run out of time.
- *
- * @param calls - Those of the session that asks, once it is open.
  */
 export function askHandler<T>(
   connection: Connection,
-  calls: SessionCalls | undefined,
   kind: string,
-  caller: Caller | undefined,
+  { caller, key, among: calls }: QuestionPlace,
   handle: (info: ConnectionInfo, origin: QuestionOrigin) => Observable<T>,
 ): Observable<T> {
   return defer(() => {
@@ -42,7 +39,7 @@ export function askHandler<T>(
     const origin: QuestionOrigin = {
       call: own?.call?.info,
       askCaller: own
-        ? asker && ((question) => asker.ask(question))
+        ? asker && ((question) => asker.ask({ ...question, key }))
         : calls?.hasKeyedCalls
           ? (question) => askAnyCall(connection, calls, question)
           : undefined,

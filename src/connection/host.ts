@@ -25,14 +25,14 @@ export function sessionHost(
     answers: {
       sampling:
         sampling &&
-        ((params, caller, among) =>
-          askHandler(connection, among ?? lease?.(), 'sampling', caller, (...rest) =>
+        ((params, place) =>
+          askHandler(connection, 'sampling', { among: lease?.(), ...place }, (...rest) =>
             sampling(params, ...rest),
           )),
       elicitation:
         elicitation &&
-        ((params, caller, among) =>
-          askHandler(connection, among ?? lease?.(), 'elicitation', caller, (...rest) =>
+        ((params, place) =>
+          askHandler(connection, 'elicitation', { among: lease?.(), ...place }, (...rest) =>
             elicitation(params, ...rest),
           )),
       roots:

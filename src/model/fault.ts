@@ -14,6 +14,8 @@ export interface FaultTraits {
   readonly answered?: boolean;
   /** The server has ended the call's task without a result. */
   readonly taskEnded?: boolean;
+  /** The call began under another sign-in than the present one. */
+  readonly otherAccount?: boolean;
   /** The state of an input round is too old, or is not this server's. */
   readonly staleState?: boolean;
   /** The failure of a whole link or connection. Its text may quote what the server wrote about anybody's request. */

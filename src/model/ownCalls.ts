@@ -2,12 +2,17 @@ import type { CreateMessageRequestParams, ElicitRequestParams } from '@modelcont
 import type { Observable } from 'rxjs';
 import type { Checkpoint, Stage } from './stage.js';
 import type { CallInfo, CallOptions, McpTool, ToolCall, ToolIdentity } from './tool.js';
+import type { Ran } from './errors.js';
 
 /** A question for whoever has made a call. */
-export type CallerQuestion =
+export type CallerQuestion = {
+  /** The server's key for a question that it asks in a round of input or in a task, and so can be answered by any process. */
+  readonly key?: string;
+} & (
   | { readonly type: 'approval'; readonly call: ToolCall }
   | { readonly type: 'elicitation'; readonly params: ElicitRequestParams }
-  | { readonly type: 'sampling'; readonly params: CreateMessageRequestParams };
+  | { readonly type: 'sampling'; readonly params: CreateMessageRequestParams }
+);
 
 /** Takes the questions that `askCaller` gets for a call: a durable call does, and so does the gateway. */
 export interface Asker {
@@ -39,8 +44,8 @@ export interface Journal {
   readonly isCancelled: boolean;
   /** Whether the call leaves this process unfinished, to go on later. */
   readonly isPaused: boolean;
-  /** Told of the tool that the call has found, before any policy sees the call. */
-  found(tool: McpTool): void;
+  /** Told of the tool that the call has found, before any policy sees the call. What it gives is waited for. */
+  found(tool: McpTool): Observable<never> | undefined;
   /** Emits once the storage says that this process sends the next request. Nothing is sent before. */
   claim(position: Position): Observable<unknown>;
   /** Saves any other position, in the background. */
@@ -55,6 +60,8 @@ export interface OwnCallOptions extends CallOptions {
   readonly meant?: ToolIdentity;
   /** What becomes of a name that may be an absent server's. Left out, only a destructive tool's is refused. */
   readonly ambiguous?: 'allow' | 'refuse';
+  /** Gets the call when it begins. It tells at any time whether its tool has run. */
+  readonly onStart?: (call: { readonly ran: Ran }) => void;
   readonly asker?: Asker;
   readonly journal?: Journal;
 }

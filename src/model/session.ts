@@ -154,21 +154,22 @@ export interface SessionCalls {
   includes?(caller: Caller): boolean;
 }
 
-/**
- * What a server may ask of the client. `caller` is given only where it is known whose question it is,
- * and `among` in a session of one user's own.
- */
+/** Where a server's question belongs, as far as that is known. */
+export interface QuestionPlace {
+  readonly caller?: Caller;
+  /** Given for a question in a round of input or in a modern task. */
+  readonly key?: string;
+  /** Given in a session of one user's own. */
+  readonly among?: SessionCalls;
+}
+
+/** What a server may ask of the client. */
 export interface Answers {
   sampling(
     params: CreateMessageRequestParams,
-    caller?: Caller,
-    among?: SessionCalls,
+    place: QuestionPlace,
   ): Observable<CreateMessageResult>;
-  elicitation(
-    params: ElicitRequestParams,
-    caller?: Caller,
-    among?: SessionCalls,
-  ): Observable<ElicitResult>;
+  elicitation(params: ElicitRequestParams, place: QuestionPlace): Observable<ElicitResult>;
   roots(): Observable<ListRootsResult>;
 }
 

@@ -1,4 +1,4 @@
-import { asyncScheduler, defer, NEVER, of, switchMap, timer, type Observable } from 'rxjs';
+import { asyncScheduler, defer, NEVER, of, repeat, switchMap, timer, type Observable } from 'rxjs';
 
 /** The longest wait that a timer can hold, about 25 days. A longer one would fire at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -19,6 +19,11 @@ export function now(): number {
 /** Emits once after `ms`. A wait too long for a timer, `Infinity` included, never ends. */
 export function after(ms: number): Observable<unknown> {
   return ms > MAX_TIMER_MS ? NEVER : timer(ms);
+}
+
+/** Emits each time that `ms` have passed. An `interval` that ends while another timer is due derails a `TestScheduler`. */
+export function every(ms: number): Observable<unknown> {
+  return timer(ms).pipe(repeat());
 }
 
 /**

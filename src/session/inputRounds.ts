@@ -25,6 +25,7 @@ export function answerAll(channel: Channel, questions: [string, unknown][], call
     const asked = {
       method: typeof method === 'string' ? method : '',
       params: isRecord(params) ? params : {},
+      key,
     };
     return answer(channel, asked, caller).pipe(map((result) => [key, result] as const));
   });

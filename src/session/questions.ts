@@ -17,6 +17,12 @@ import { ServerError } from './faults.js';
 import type { Incoming } from './inbox.js';
 import * as codecs from './messageCodecs.js';
 import { repair, repairWarner } from './repair.js';
+import { withDefaults } from '../schema/answers.js';
+
+/** A server's question. One in a round of input or in a modern task has a key. */
+interface Question extends Incoming {
+  readonly key?: string;
+}
 
 /** What is wrong with a value, by one of the SDK's schemas. */
 function issueIn(schema: StandardSchemaV1, value: unknown): string | undefined {
@@ -51,19 +57,11 @@ function readElicitation({ host }: Channel, raw: Fields): ElicitRequestParams {
   return { ...params, mode, requestedSchema: { ...form, properties } } as ElicitRequestParams;
 }
 
-/** Fills in the fields of a form that were left at their defaults. */
-function withDefaults(question: ElicitRequestParams, answer: ElicitResult): ElicitResult {
-  if (question.mode === 'url' || answer.action !== 'accept') return answer;
-  const defaults = Object.entries(question.requestedSchema.properties).flatMap(([key, field]) =>
-    field.default === undefined || answer.content?.[key] !== undefined
-      ? []
-      : [[key, field.default] as const],
-  );
-  if (defaults.length === 0) return answer;
-  return { ...answer, content: { ...answer.content, ...Object.fromEntries(defaults) } };
-}
-
-function elicit(channel: Channel, raw: Fields, caller?: Caller): Observable<object> | undefined {
+function elicit(
+  channel: Channel,
+  { params: raw, key }: Question,
+  caller?: Caller,
+): Observable<object> | undefined {
   const { sdk, host } = channel;
   if (!sdk || !host.answers.elicitation) return undefined;
   const { ElicitRequestFormParams, ElicitRequestURLParams, ElicitResult } = sdk.specTypeSchemas;
@@ -75,7 +73,7 @@ function elicit(channel: Channel, raw: Fields, caller?: Caller): Observable<obje
       ? issueIn(ElicitRequestURLParams, { ...question, elicitationId: '' })
       : issueIn(ElicitRequestFormParams, question),
   );
-  return host.answers.elicitation(question, caller).pipe(
+  return host.answers.elicitation(question, { caller, key }).pipe(
     map((given) => {
       const sent: unknown = JSON.parse(JSON.stringify(withoutNulls(given) ?? null));
       refuseAnswer(channel, 'elicitation', issueIn(ElicitResult, sent));
@@ -88,7 +86,11 @@ function elicit(channel: Channel, raw: Fields, caller?: Caller): Observable<obje
   );
 }
 
-function sample(channel: Channel, raw: Fields, caller?: Caller): Observable<object> | undefined {
+function sample(
+  channel: Channel,
+  { params: raw, key }: Question,
+  caller?: Caller,
+): Observable<object> | undefined {
   const { sdk, host } = channel;
   if (!sdk || !host.answers.sampling) return undefined;
   const { CreateMessageRequestParams, CreateMessageResult } = sdk.specTypeSchemas;
@@ -106,7 +108,7 @@ function sample(channel: Channel, raw: Fields, caller?: Caller): Observable<obje
   refuseQuestion('sampling', issueIn(CreateMessageRequestParams, question));
   if (question.tools?.length || question.toolChoice?.mode === 'required')
     refuseQuestion('sampling', 'this client has not declared sampling with tools');
-  return host.answers.sampling(question, caller).pipe(
+  return host.answers.sampling(question, { caller, key }).pipe(
     map((answer) => {
       refuseAnswer(channel, 'sampling', issueIn(CreateMessageResult, answer));
       return answer;
@@ -122,9 +124,9 @@ const ANSWERERS = new Map<string, typeof elicit>([
 ]);
 
 /** Answers a server's question, however it came: as a request, in a round of input or in a task. Both sides of it are checked. */
-export function answer(channel: Channel, question: Incoming, caller?: Caller): Observable<object> {
+export function answer(channel: Channel, question: Question, caller?: Caller): Observable<object> {
   return defer(() => {
-    const answer$ = ANSWERERS.get(question.method)?.(channel, question.params, caller);
+    const answer$ = ANSWERERS.get(question.method)?.(channel, question, caller);
     if (answer$) return answer$;
     const method = excerpt(channel.faults.secrets.redact(question.method));
     throw new ServerError(RPC.methodNotFound, `No handler of this client answers ${method}`);

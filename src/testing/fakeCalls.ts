@@ -24,7 +24,9 @@ export function answersTo(host: SessionHost, questions: object, caller: Caller) 
   const { sampling, elicitation } = host.answers;
   const asked = Object.entries(questions as Record<string, Question>).map(([key, params]) => {
     const answer$ =
-      'messages' in params ? sampling?.(params, caller) : elicitation?.(params, caller);
+      'messages' in params
+        ? sampling?.(params, { caller, key })
+        : elicitation?.(params, { caller, key });
     if (answer$) return [key, answer$ as Observable<Record<string, unknown>>] as const;
     throw new Fault(host.name, 'protocol', `asked "${key}", which no handler answers.`);
   });

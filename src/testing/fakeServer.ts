@@ -157,9 +157,9 @@ export function fakeServer(options: FakeServerOptions = {}): FakeServer {
     fake,
     calls: calls.received,
     crash,
-    sample: (params) => ask('sampling', ({ sampling }, caller) => sampling?.(params, caller)),
+    sample: (params) => ask('sampling', ({ sampling }, caller) => sampling?.(params, { caller })),
     elicit: (params) =>
-      ask('elicitation', ({ elicitation }, caller) => elicitation?.(params, caller)),
+      ask('elicitation', ({ elicitation }, caller) => elicitation?.(params, { caller })),
     listRoots: () => ask('roots', ({ roots }) => roots?.()),
   };
 }

@@ -6,6 +6,7 @@ import type { LinkUser } from '../../transports/link.js';
 import type { Faults } from '../faults.js';
 import type { Asking, CallerHeaders } from './callerHeaders.js';
 import type { Identity } from './identity.js';
+import type { QuestionPlace } from '../../model/session.js';
 
 /** What all users' sessions of one connection are made with. */
 export interface UserSetup {
@@ -134,10 +135,15 @@ export class UserSession implements SessionCalls {
     const { sampling, elicitation } = host.answers;
     const sole = () =>
       this.callers.size === 1 && this.#keys.size < 2 ? [...this.callers][0] : undefined;
+    const inSession = (place: QuestionPlace) => ({
+      ...place,
+      caller: place.caller ?? sole(),
+      among: this,
+    });
     const answers: SessionHost['answers'] = {
       ...host.answers,
-      sampling: sampling && ((params, caller) => sampling(params, caller ?? sole(), this)),
-      elicitation: elicitation && ((params, caller) => elicitation(params, caller ?? sole(), this)),
+      sampling: sampling && ((params, place) => sampling(params, inSession(place))),
+      elicitation: elicitation && ((params, place) => elicitation(params, inSession(place))),
     };
     return { ...host, answers };
   }
