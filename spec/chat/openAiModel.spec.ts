@@ -194,6 +194,10 @@ describe('openAiModel, on the openai client', () => {
     ['http://127.0.0.1/v1', {}, { max_tokens: 50 }],
     ['http://127.0.0.1/v1', { max_completion_tokens: 20 }, { max_completion_tokens: 20 }],
     ['https://api.openai.com/v1', {}, { max_completion_tokens: 50 }],
+    ['https://a.services.ai.azure.com/openai/v1', {}, { max_completion_tokens: 50 }],
+    ['https://a.cognitiveservices.azure.com/openai', {}, { max_completion_tokens: 50 }],
+    ['https://a.openai.azure.us/openai', {}, { max_completion_tokens: 50 }],
+    ['https://not-openai.com/v1', {}, { max_tokens: 50 }],
     ['https://api.openai.com/v1', { max_tokens: 90 }, { max_tokens: 50 }],
   ]) {
     it(`limits a reply with ${JSON.stringify(limit)} at ${baseURL}`, async () => {

@@ -76,6 +76,12 @@ describe('tools in the prompt', () => {
     ['a call that is only thought of', `<think>${tag()}</think>No.`, 'No.', []],
     ['a call after a block of code', code + tag(), code, one],
     ['an example of a call', example, example, []],
+    ...[`It would be: ${json()}`, `It would be:\n${fence('json', json())}`].map((quoted) => [
+      `JSON after prose, ${JSON.stringify(quoted)},`,
+      quoted,
+      quoted,
+      [],
+    ]),
     ['prose that looks like markup', prose, prose, []],
   ]) {
     it(`reads ${what}, however it is cut into deltas`, () => {

@@ -40,6 +40,7 @@ describe('openTelemetry', () => {
       const { traceId, spanId } = span.spanContext();
       expect(others).to.eql([]);
       expect(span.attributes).to.include({ 'gen_ai.tool.name': 'meta' });
+      expect(span.attributes).to.include.keys('network.transport');
       expect(span.parentSpanContext).to.eql(spans('caller')[0].spanContext());
       expect(meta.traceparent).to.equal(`00-${traceId}-${spanId}-01`);
     });

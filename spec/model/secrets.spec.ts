@@ -41,3 +41,15 @@ describe('Secrets', () => {
     expect(secrets.redact('t-1000 t-1999')).to.equal('t-1000 ***');
   });
 });
+
+describe('the start of a secret before an ellipsis', () => {
+  it('is masked among many, and no longer once its value is forgotten', () => {
+    const secrets = new Secrets([]);
+    const token = (n) => `token-${n}-of-a-user-with-a-long-one`;
+    for (let n = 1000; n < 1400; n++) secrets.note('token', token(n));
+    expect(secrets.redact('Working… got token-1399-of… and token-…')).to.equal(
+      'Working… got ***… and token-…',
+    );
+    expect(secrets.redact('got token-1000-of…')).to.equal('got token-1000-of…');
+  });
+});

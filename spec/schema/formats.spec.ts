@@ -49,3 +49,23 @@ describe('formats of arguments', () => {
     });
   }
 });
+
+describe('formats, where the standards allow more than most validators', () => {
+  for (const [format, valid, invalid] of [
+    ['uri-template', ['/users/{user.id}'], ['/{.a..b}', '/{a.}']],
+    [
+      'email',
+      ['"ann lee"@example.com', '"a@b"@example.com', 'a@[127.0.0.1]', 'a@[IPv6:::1]'],
+      ['ann lee@example.com', 'a@[1.2.3]'],
+    ],
+    [
+      'date-time',
+      ['2016-12-31T18:59:60-05:00', '2017-01-01T00:29:60+00:30'],
+      ['2016-12-31T23:59:60+01:00'],
+    ],
+  ])
+    it(`judge ${format} by its standard`, () => {
+      const fits = (text) => !checkValue({ format }, text, 'arguments').mismatch;
+      expect([...valid, ...invalid].filter(fits)).to.deep.equal(valid);
+    });
+});

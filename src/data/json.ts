@@ -1,4 +1,4 @@
-import { JSONParse, JSONStringify } from 'json-with-bigint';
+import { JSONStringify } from 'json-with-bigint';
 
 /** 2^53 has 16 digits, so text without as many in a row holds no integer that a `number` would round. */
 const LONG_DIGITS = /\d{16}/;
@@ -15,11 +15,36 @@ export function tryJson(text: string): unknown {
 /** Whether JSON text may hold an integer past 2^53. */
 export const mayHoldBigInt = (text: string): boolean => LONG_DIGITS.test(text);
 
-/** `JSON.parse`, except that an integer past 2^53 is a `bigint`. */
+/** Valid JSON, with each long integer in quotes. */
+function quoteLongIntegers(json: string): string {
+  let isInString = false;
+  return json.replace(/\\.|"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    return isInString || !/^[-\d]/.test(token) ? token : `"${token}"`;
+  });
+}
+
+/** Puts a `bigint` in place of each number that is past 2^53, and that `quoted` has as text. */
+function withBigInts(value: unknown, quoted: unknown): unknown {
+  if (typeof value === 'number')
+    return typeof quoted === 'string' && !Number.isSafeInteger(value) ? BigInt(quoted) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  const members = value as Record<string, unknown>;
+  for (const key of Object.keys(members))
+    members[key] = withBigInts(members[key], (quoted as typeof members)[key]);
+  return value;
+}
+
+/**
+ * `JSON.parse`, except that an integer past 2^53 is a `bigint`.
+ *
+ * @remarks
+ * A result may have a screenshot beside its id. On a string of 30 MB, the parser of json-with-bigint
+ * overflows the stack under Node 20, and that of lossless-json takes 6 s and 1 GB.
+ */
 export function parseExact(text: string): unknown {
-  // First, since the built-in parser is much quicker to refuse what is not JSON.
   const value: unknown = JSON.parse(text);
-  return mayHoldBigInt(text) ? JSONParse(text) : value;
+  return mayHoldBigInt(text) ? withBigInts(value, JSON.parse(quoteLongIntegers(text))) : value;
 }
 
 /** {@link parseExact}, or `undefined` if the text is not JSON. */
