@@ -23,6 +23,7 @@ export function request<T>(
       wake(connection).pipe(
         send(connection, open, (lease) => {
           const { failures } = connection.snapshot;
+          if (open.asker) lease.noteCallUnder(open.asker.key);
           return run(lease.session, open).pipe(
             catchError((error: unknown) => {
               if (!Fault.traitsOf(error).notRun) throw error;

@@ -13,7 +13,7 @@ import { OpenRequest } from './openRequest.js';
  */
 function askAnyCall(connection: Connection, calls: SessionCalls, question: CallerQuestion) {
   const requests = connection.sent.ofUsers.filter((request) => calls.includes?.(request) ?? true);
-  const askers = requests.flatMap(({ call }) => call?.asker ?? []).reverse();
+  const askers = requests.flatMap(({ asker }) => asker ?? []).reverse();
   if (askers.length === 0) return EMPTY;
   if (askers.length === requests.length && askers.every(({ key }) => key === calls.soleKey))
     return concat(...askers.map((asker) => defer(() => asker.ask(question))));
@@ -35,7 +35,7 @@ export function askHandler<T>(
 ): Observable<T> {
   return defer(() => {
     const own = caller instanceof OpenRequest ? caller : undefined;
-    const asker = own?.call?.asker;
+    const asker = own?.asker;
     const origin: QuestionOrigin = {
       call: own?.call?.info,
       askCaller: own

@@ -1,9 +1,9 @@
 import { Subscription, tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { McpClientError } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
-import type { Asker } from '../model/ownCalls.js';
+import type { Asker, OwnCallOptions } from '../model/ownCalls.js';
 import type { Caller, InContext } from '../model/session.js';
-import type { CallInfo, CallOptions, ToolContext } from '../model/tool.js';
+import type { CallInfo, ToolContext } from '../model/tool.js';
 import { captureContext } from './asyncContext.js';
 import { Deadline, type Limit } from './deadline.js';
 import type { Setup } from './setup.js';
@@ -31,6 +31,8 @@ export class OpenRequest implements Caller {
   readonly context: ToolContext | undefined;
   readonly inContext: InContext;
   readonly deadline: Deadline;
+  /** Who takes its questions for `askCaller`. */
+  readonly asker: Asker | undefined;
   #life: Subscription | undefined;
   #timeoutError: Fault | undefined;
 
@@ -38,7 +40,7 @@ export class OpenRequest implements Caller {
   constructor(
     private readonly owner: Owner,
     readonly what: string,
-    options: CallOptions = {},
+    options: OwnCallOptions = {},
     readonly call?: RequestingCall,
   ) {
     const { setup, name: connection } = owner;
@@ -51,13 +53,14 @@ export class OpenRequest implements Caller {
     if (!isDuration(capMs))
       throw new McpClientError('config', 'maxCallMs must be a number above 0.', { connection });
     this.context = options.context;
+    this.asker = call?.asker ?? options.asker;
     this.inContext = call?.inContext ?? captureContext();
     const limits = { timeoutMs, capMs, waitedMs: call?.spentOf(timeoutMs) ?? 0 };
     this.deadline = new Deadline(limits, (limit) => this.#timeoutError ?? this.#timedOut(limit));
   }
 
   get askerKey(): string | undefined {
-    return this.call?.asker?.key;
+    return this.asker?.key;
   }
 
   get life(): Subscription {

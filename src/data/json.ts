@@ -70,8 +70,8 @@ export function stringifyExact(
   }
 }
 
-/** JSON data with each `bigint` as a string of its digits, for code that would call `JSON.stringify` on it. */
-export function bigIntsAsText<T>(value: T): T {
-  const asText = (_key: string, each: unknown) => (typeof each === 'bigint' ? `${each}` : each);
+/** JSON data with each `bigint` as a string, by default of its digits, for code that would call `JSON.stringify` on it. */
+export function bigIntsAsText<T>(value: T, textOf: (integer: bigint) => string = String): T {
+  const asText = (_key: string, each: unknown) => (typeof each === 'bigint' ? textOf(each) : each);
   return JSON.parse(JSON.stringify(value, asText)) as T;
 }

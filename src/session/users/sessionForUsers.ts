@@ -93,7 +93,10 @@ export function sessionForUsers(
         ),
     cancelTask,
     request: (method, params, caller) =>
-      router.send(caller, (session) => session.request(method, params, caller)),
+      router.send(caller, (session, user) => {
+        if (caller?.askerKey !== undefined) user?.noteCallUnder(caller.askerKey);
+        return session.request(method, params, caller);
+      }),
     setLogLevel: (level) =>
       defer(() => {
         logLevel = level;
