@@ -77,3 +77,13 @@ describe("the command's options", () => {
       .and.not.contain('from-the-env');
   });
 });
+
+describe('rxmcp call', () => {
+  it('keeps the digits of large integers', async () => {
+    const server = ['--', process.execPath, 'spec/gateway/talker.mjs'];
+    const { out } = await rxmcp(['call', 'raw', '{"id":9007199254740993}', ...server]);
+    expect(out).to.contain('"id":9007199254740993');
+    const json = await rxmcp(['call', 'raw', '{"id":-9007199254740993}', '--json', ...server]);
+    expect(json.out).to.contain('"id": -9007199254740993');
+  });
+});

@@ -1,5 +1,6 @@
-// Runs the required and the optional client scenarios of each revision of MCP. Arguments, if any,
-// pick revisions or scenarios: `npm run conformance -- 2026-07-28 auth/scope-step-up`.
+// Runs the required and the optional client scenarios of each revision of MCP, then the server
+// scenarios through the gateway. Arguments, if any, pick revisions, client scenarios or `gateway`:
+// `npm run conformance -- 2026-07-28 auth/scope-step-up`.
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -7,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { from, lastValueFrom, mergeMap, toArray } from 'rxjs';
 import { parse } from 'yaml';
+import { serversPass } from './servers.js';
 
 const ROOT = new URL('../../', import.meta.url);
 const SUITE = new URL('node_modules/@modelcontextprotocol/conformance/', ROOT);
@@ -24,10 +26,16 @@ const node =
       'Run it on a newer Node, or set NODE24 to the path of a newer node executable.',
   );
 
+const script = fileURLToPath(new URL('dist/index.js', SUITE));
+// The driver inherits the preload, and neither may leave through a proxy.
+const env = { ...process.env, NODE_OPTIONS: `--import ${LOOPBACK}`, no_proxy: '*' };
+
+const requirements = (revision: string) =>
+  parse(readFileSync(new URL(`requirements/${revision}.yaml`, SUITE), 'utf8'));
+
 /** The client scenarios in the suite's own list for a revision. */
 function listed(revision: string): Record<string, string[]> {
-  const file = new URL(`requirements/${revision}.yaml`, SUITE);
-  const { client, not_scored: others } = parse(readFileSync(file, 'utf8'));
+  const { client, not_scored: others } = requirements(revision);
   const optional = others.filter(({ leg }) => leg === 'client').map(({ scenario }) => scenario);
   return { required: client, optional };
 }
@@ -55,7 +63,7 @@ const REVISIONS = Object.keys(SCENARIOS);
 // hung as a failure. Its `--requirements` also starts all drivers at once, which starves a small machine.
 async function passes(revision: string, scenario: string) {
   const args = [
-    fileURLToPath(new URL('dist/index.js', SUITE)),
+    script,
     'client',
     ...['--command', `"${process.execPath}" --import tsx spec/conformance/driver.ts`],
     ...['--scenario', scenario, '--spec-version', revision],
@@ -64,8 +72,6 @@ async function passes(revision: string, scenario: string) {
     // Without it, a scenario that the suite skips would pass.
     '--force',
   ];
-  // The driver inherits the preload, and neither may leave through a proxy.
-  const env = { ...process.env, NODE_OPTIONS: `--import ${LOOPBACK}`, no_proxy: '*' };
   try {
     await promisify(execFile)(node, args, { cwd: ROOT, env });
     console.log(`  ok    ${scenario}`);
@@ -77,7 +83,7 @@ async function passes(revision: string, scenario: string) {
 }
 
 const asked = process.argv.slice(2);
-const known = [...REVISIONS, ...Object.values(SCENARIOS).flatMap(Object.values).flat()];
+const known = ['gateway', ...REVISIONS, ...Object.values(SCENARIOS).flatMap(Object.values).flat()];
 const unknown = asked.filter((name) => !known.includes(name));
 if (unknown.length > 0) fail(`Not a revision or a scenario: ${unknown.join(', ')}`);
 const revisions = asked.filter((name) => REVISIONS.includes(name));
@@ -97,5 +103,10 @@ for (const revision of revisions.length > 0 ? revisions : REVISIONS) {
     const passed = outcomes.filter(Boolean).length;
     console.log(`${revision}, ${kind}: ${passed} of ${picked.length} passed\n`);
     if (passed < picked.length) process.exitCode = 1;
+  }
+  const hasServerScenarios = 'required' in SCENARIOS[revision];
+  if (hasServerScenarios && (scenarios.length === 0 || scenarios.includes('gateway'))) {
+    const { server } = requirements(revision);
+    if (!(await serversPass({ node, script, env }, revision, server))) process.exitCode = 1;
   }
 }

@@ -1,5 +1,6 @@
 import { addAbortSignal } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
+import { parseExact } from '../data/json.js';
 import type { ToolContext } from '../index.js';
 import { pair } from './commandLine.js';
 import { UsageError } from './exit.js';
@@ -7,7 +8,7 @@ import type { Io } from './terminal.js';
 
 function parseJson(text: string, advice: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch (error) {
     // The parser's message quotes the text, which may hold a secret.
     const position = / at position \d+/.exec((error as Error).message)?.[0] ?? '';

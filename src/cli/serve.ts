@@ -1,16 +1,18 @@
 import { delimiter, resolve } from 'node:path';
 import { filter, from, ignoreElements, map, merge, mergeMap, type Observable } from 'rxjs';
 import { pairwise, startWith, tap } from 'rxjs';
-import { createContent } from '../content/index.js';
 import type { ClientStatus, Customizer, McpAsyncClient } from '../index.js';
 import { GatewayServer } from '../server/gatewayServer.js';
-import { offerOf } from '../server/offer.js';
+import { FOR_HOSTS, offerAsItIs } from '../server/offer.js';
 import { failureOf } from './catalog.js';
 import type { Plan } from './command.js';
 import { milliseconds, type CommandLine } from './commandLine.js';
 import { UsageError } from './exit.js';
 import { HostDeadlines } from './gateway/hostDeadlines.js';
+import { HostQuestions } from './gateway/hostQuestions.js';
 import { onStdio } from './gateway/onStdio.js';
+import { servedContent } from './gateway/servedContent.js';
+import { markBigInt } from './gateway/wireJson.js';
 import { following } from './servers.js';
 import { withSignInAdvice } from './signInAdvice.js';
 import type { Io } from './terminal.js';
@@ -65,41 +67,48 @@ export async function serve(line: CommandLine, io: Io): Promise<Plan> {
     spec.command ? { ...spec, env: { ...spec.env, [SERVING]: marks } } : spec;
 
   const deadlines = new HostDeadlines();
+  const questions = new HostQuestions();
+  if (onHttp) questions.expectAll();
   io.abandonOutput?.();
 
   return {
-    options: (servers) => ({
-      ...HostDeadlines.options(servers),
-      ...(isNested ? { connections: {}, warnings: [] } : following(line, io)),
-      initialized: false,
-      idleMs,
-      catalogCache: userCatalogCache(line, io),
-      startupWaitMs: undefined,
-      handlers: [],
-      customizers: [
-        ...(servers.customizers ?? []),
-        markChildren,
-        wantAllLogs,
-        deadlines.customizer,
-      ],
-    }),
+    options: (servers) => {
+      const followed = isNested ? { connections: {}, warnings: [] } : following(line, io);
+      const customizers = [markChildren, wantAllLogs, deadlines.customizer];
+      return {
+        ...HostDeadlines.options(servers),
+        ...followed,
+        connections: questions.addTo(followed.connections ?? servers.connections),
+        initialized: false,
+        idleMs,
+        catalogCache: userCatalogCache(line, io),
+        startupWaitMs: undefined,
+        handlers: [],
+        operators: [...(servers.operators ?? []), deadlines.operator, ...FOR_HOSTS],
+        customizers: [...(servers.customizers ?? []), ...customizers],
+      };
+    },
     command: (client, terminal) => {
       if (isNested) terminal.note('This file is already being served, so this entry has no tools.');
       const log$ = logLines(client).pipe(
         tap((text) => terminal.log(text)),
         ignoreElements(),
       );
-      const tools = client.view(deadlines.operator(client));
-      const content = createContent(deadlines.forContent(client));
-      const offer = offerOf(withSignInAdvice(toolSearch?.(tools) ?? tools), content);
+      const content = servedContent(client, deadlines);
+      const offer = offerAsItIs(withSignInAdvice(toolSearch?.(client) ?? client), content);
       const options = { version: version(), logs$: client.logs$ };
       const gateway = {
         offer,
-        newServer: () => new GatewayServer(offer, options, { followsListens: true }),
+        newServer: () =>
+          new GatewayServer(offer, options, { followsListens: true, bigInt: markBigInt }),
         io,
         warn: (message: string) => terminal.log(`warning: ${message}`),
       };
-      return merge(log$, onHttp?.(gateway, port ?? 0, terminal) ?? onStdio(gateway));
+      return merge(
+        log$,
+        deadlines.watch(client),
+        onHttp?.(gateway, port ?? 0, terminal) ?? onStdio(gateway, questions),
+      );
     },
   };
 }

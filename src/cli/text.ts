@@ -1,5 +1,6 @@
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
+import { stringifyExact } from '../data/json.js';
 
 // eslint-disable-next-line no-control-regex -- Colours are dropped, since many servers log in them.
 const COLOUR = /\u001b\[[\d;]*m/g;
@@ -22,7 +23,7 @@ export function oneLine(text: string): string {
 
 /** JSON that is safe to print and parses to exactly `value`. */
 export function toJson(value: unknown, indentation?: number): string {
-  return JSON.stringify(value, undefined, indentation).replace(UNSAFE, escape);
+  return stringifyExact(value, undefined, indentation).replace(UNSAFE, escape);
 }
 
 /** Shifts all lines to the right. */

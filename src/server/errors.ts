@@ -1,6 +1,7 @@
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { isRecord } from '../data/values.js';
+import { explainFailure } from '../forModels/failureText.js';
 import { hasCode, McpClientError, messageOf } from '../model/errors.js';
 import { RPC } from '../model/rpcCodes.js';
 import type { Host } from './host.js';
@@ -19,7 +20,7 @@ function explain(error: unknown): string {
   const lines = (Array.isArray(visits) ? visits : [])
     .filter(isRecord)
     .map(({ message, url }) => [message, url].filter((it) => typeof it === 'string').join(': '));
-  return [messageOf(error), ...lines].join('\n');
+  return [explainFailure(error), ...lines].join('\n');
 }
 
 /** A failed call as a result, so that the model reads why and can go on. It throws what the host itself must act on. */

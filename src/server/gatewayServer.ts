@@ -1,34 +1,17 @@
-import { Server } from '@modelcontextprotocol/server';
-import type {
-  BaseContext,
-  MessageExtraInfo,
-  ServerCapabilities,
-} from '@modelcontextprotocol/server';
-import type { ServerContext, Transport } from '@modelcontextprotocol/server';
-import type { Observable, Subscription } from 'rxjs';
-import type { LogEvent } from '../index.js';
-import { Host } from './host.js';
-import { Logs } from './logs.js';
+import { PerRequestHTTPServerTransport, Server } from '@modelcontextprotocol/server';
+import type { BaseContext, JSONRPCResponse, MessageExtraInfo } from '@modelcontextprotocol/server';
+import type { ServerCapabilities, ServerContext, Transport } from '@modelcontextprotocol/server';
+import { Host, type Wire } from './host.js';
 import type { Offer } from './offer.js';
 import type { McpServerOptions } from './options.js';
 import { serveContent } from './serveContent.js';
 import { serveTools } from './serveTools.js';
 import { Subscriptions } from './subscriptions.js';
 
-/** What the command's transports do, and the SDK's do not. */
-export interface Wire {
-  /** Whether it follows the resources in a modern host's `subscriptions/listen`, which the SDK answers without the server. */
-  readonly followsListens?: boolean;
-}
-
 /** The SDK's server, answering from an offer. */
 export class GatewayServer extends Server {
   readonly subscriptions: Subscriptions;
   readonly #host: Host;
-  readonly #wire: Wire;
-  readonly #logs: Logs | undefined;
-  readonly #logs$: Observable<LogEvent> | undefined;
-  #logging?: Subscription;
 
   constructor(offer: Offer, options: Omit<McpServerOptions, 'content'>, wire: Wire = {}) {
     const { instructions, logs$, context, name = 'rxmcp', version = '1.0.0', ...info } = options;
@@ -39,30 +22,27 @@ export class GatewayServer extends Server {
       ...(logs$ && { logging: {} }),
     };
     super({ ...info, name, version }, { capabilities, instructions });
-    const host = (this.#host = new Host(this, context));
-    this.#wire = wire;
-    this.#logs$ = logs$;
-    this.#logs = logs$ && new Logs(host);
+    const host = (this.#host = new Host(this, offer.room, wire, { context, logs$ }));
     this.subscriptions = new Subscriptions(host, offer);
-    serveTools(host, offer, this.#logs);
-    if (offer.content) serveContent(host, offer.content, this.subscriptions, this.#logs);
+    serveTools(host, offer);
+    if (offer.content) serveContent(host, offer.content, this.subscriptions);
   }
 
   /** Resources can be subscribed to only where the request gets as far as the servers. */
   override getCapabilities(): ServerCapabilities {
     const capabilities = super.getCapabilities();
-    const { isGreeted, isModern } = this.#host;
-    const subscribe = this.#wire.followsListens ?? (isGreeted && !isModern);
+    const { isGreeted, isModern, wire } = this.#host;
+    const subscribe = wire.followsListens ?? (isGreeted && !isModern);
     if (!capabilities.resources || !subscribe) return capabilities;
     return { ...capabilities, resources: { ...capabilities.resources, subscribe } };
   }
 
   override async connect(transport: Transport): Promise<void> {
     await super.connect(transport);
-    if (this.transport !== transport) return;
-    const error = (cause: unknown) => this.onerror?.(cause as Error);
-    this.subscriptions.add('tools').catch(error);
-    this.#logging = this.#logs$?.subscribe({ next: (event) => this.#logs?.pass(event), error });
+    // A server for one request can tell of nothing but that.
+    if (this.transport !== transport || transport instanceof PerRequestHTTPServerTransport) return;
+    this.subscriptions.add('tools').catch((error: unknown) => this.onerror?.(error as Error));
+    if (!this.#host.isModern) this.#host.logs?.startLegacy();
   }
 
   protected override buildContext(base: BaseContext, extra?: MessageExtraInfo): ServerContext {
@@ -71,9 +51,16 @@ export class GatewayServer extends Server {
     return request;
   }
 
+  protected override _onresponse(response: JSONRPCResponse): void {
+    const take = this.#host.room.replies.get(response.id);
+    if (take) take(response);
+    else super._onresponse(response);
+  }
+
   protected override _onclose(): void {
     this.subscriptions.clear();
-    this.#logging?.unsubscribe();
+    this.#host.logs?.stop();
+    this.#host.room.clear(this.#host);
     super._onclose();
   }
 }

@@ -42,7 +42,7 @@ export class Outbox {
     });
   }
 
-  /** Announces a change. This is never dropped, but one that is still queued stands for later ones. */
+  /** Sends what must not be dropped, such as a change. While it is queued, it stands for later ones of the same key. */
   announce(key: string, send: () => Promise<void>): void {
     if (this.#queuedChanges.has(key)) return;
     this.#queuedChanges.add(key);

@@ -1,7 +1,7 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { defined } from '../data/values.js';
-import type { CallProgress } from '../index.js';
 import type { Host } from './host.js';
+import type { Progress } from './questions/run.js';
 
 /**
  * Passes on the progress of one request, if its host asked for that.
@@ -13,7 +13,7 @@ import type { Host } from './host.js';
 export function progressReporter(
   { outbox }: Host,
   request: ServerContext,
-): (progress: Omit<CallProgress, 'type' | 'progressToken'>) => void {
+): (progress: Progress) => void {
   const progressToken = request.mcpReq._meta?.progressToken;
   let last: { progress: number; total?: number } = { progress: -Infinity };
   return ({ progress, total, message }) => {

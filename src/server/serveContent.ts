@@ -1,11 +1,16 @@
-import type { ServerContext } from '@modelcontextprotocol/server';
-import { firstValueFrom, throwIfEmpty, type Observable } from 'rxjs';
-import type { RequestOptions } from '../index.js';
+import type {
+  CompleteResult,
+  InputRequiredResult,
+  ServerContext,
+} from '@modelcontextprotocol/server';
+import { EMPTY, firstValueFrom, map, throwIfEmpty, type Observable } from 'rxjs';
 import { closedError } from '../model/errors.js';
+import type { Asker, OwnCallOptions } from '../model/ownCalls.js';
 import { failedRequest } from './errors.js';
 import type { Host } from './host.js';
-import type { Logs } from './logs.js';
 import type { ServedContent } from './offer.js';
+import { converse } from './questions/converse.js';
+import { liveRuns } from './questions/liveRun.js';
 import { withPlainMeta } from './served.js';
 import type { Subscriptions } from './subscriptions.js';
 
@@ -23,9 +28,8 @@ export function serveContent(
   host: Host,
   content: ServedContent,
   subscriptions: Subscriptions,
-  logs: Logs | undefined,
 ): void {
-  const { server } = host;
+  const { server, logs } = host;
   const { requests } = content;
 
   // A list is followed only once the host has shown an interest, since that starts its servers.
@@ -45,29 +49,38 @@ export function serveContent(
 
   async function forward<T extends { _meta?: object }>(
     request: ServerContext,
-    send: (options: RequestOptions) => Observable<T>,
-    uri?: string,
-  ): Promise<T> {
+    target: { readonly uri?: string; readonly [key: string]: unknown },
+    send: (options: OwnCallOptions & { asker: Asker }) => Observable<T>,
+  ): Promise<T | InputRequiredResult> {
     const stopLogs = logs?.during(request);
     try {
       const context = await host.contextOf(request);
-      return servedResult(await present(send({ context, signal: request.mcpReq.signal })));
+      const runs = liveRuns(host, request, context, target, (asker) =>
+        send({ context, asker }).pipe(map((result) => ({ type: 'result', result }))),
+      );
+      const reply = await converse(host, request, runs);
+      return 'round' in reply ? reply.round : servedResult(reply.result);
     } catch (error) {
-      throw failedRequest(error, host, uri);
+      throw failedRequest(error, host, target.uri);
     } finally {
       stopLogs?.();
       await host.outbox.flushed;
     }
   }
   server.setRequestHandler('resources/read', ({ params: { uri } }, request) =>
-    forward(request, (options) => requests.readResource(uri, options), uri),
+    forward(request, { uri }, (options) => requests.readResource(uri, options)),
   );
-  server.setRequestHandler('prompts/get', ({ params }, request) =>
-    forward(request, (options) => requests.getPrompt(params.name, params.arguments, options)),
+  server.setRequestHandler('prompts/get', ({ params: { name, arguments: args } }, request) =>
+    forward(request, { name, args }, (options) => requests.getPrompt(name, args, options)),
   );
-  server.setRequestHandler('completion/complete', ({ params: { _meta, ...params } }, request) =>
-    forward(request, (options) => requests.complete(params, options)),
-  );
+  server.setRequestHandler('completion/complete', ({ params: { _meta, ...params } }, request) => {
+    const completion = forward(request, {}, ({ context, asker: { key } }) => {
+      // The protocol allows no questions here, so one that comes meanwhile goes to another request.
+      const options: OwnCallOptions = { context, asker: { key, ask: () => EMPTY } };
+      return requests.complete(params, options);
+    });
+    return completion as Promise<CompleteResult>;
+  });
 
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
     await subscriptions.add({ uri }).catch((error: unknown) => {

@@ -2,6 +2,7 @@ import { isSpecType, type CallToolResult, type Tool } from '@modelcontextprotoco
 import { withContentUri } from '../content/contentUri.js';
 import { memoize } from '../data/memoize.js';
 import type { McpTool } from '../index.js';
+import { serverBehind } from '../model/serverBehind.js';
 import { servedInputSchema, servedOutputSchema } from './servedSchemas.js';
 
 /** Keys that are about the connection to the tool's own server, or about a page that only it serves. */
@@ -33,9 +34,9 @@ export function servedTool({ name, definition }: McpTool): Tool | undefined {
   return served && { ...served, name };
 }
 
-/** The name of a tool's connection. A local tool has none, though a user may call a connection `local` too. */
-export function connectionOf({ connection: { name, clientInfo } }: McpTool): string | undefined {
-  return name === 'local' && clientInfo.title === undefined ? undefined : name;
+/** The name of a tool's connection. A local tool has none. */
+export function connectionOf({ connection }: McpTool): string | undefined {
+  return serverBehind(connection) && connection.name;
 }
 
 /** A result whose links have the names under which their resources are served. */

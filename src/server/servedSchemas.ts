@@ -28,6 +28,7 @@ const NEWER = words(`prefixItems dependentSchemas dependentRequired unevaluatedP
   unevaluatedItems maxContains`);
 /** ...which beneath one of these can mean that it allows less. */
 const INVERTING = words('not oneOf if');
+const ON_NULL = words('enum const $ref allOf anyOf oneOf not if');
 const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
 
 class Unfit extends Error {}
@@ -38,6 +39,8 @@ function need(condition: unknown): asserts condition {
 
 const isNames = (value: unknown) =>
   Array.isArray(value) && value.every((name) => typeof name === 'string');
+const isTypes = (names: unknown[]) =>
+  names.length > 0 && names.every((name) => TYPES.includes(name as string));
 const mapValues = (object: Schema, change: (value: unknown) => unknown) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
 
@@ -69,12 +72,14 @@ class Copy {
     return copy;
   }
 
-  #keeps({ prefixItems, type }: Schema, keyword: string, value: unknown): boolean {
+  #keeps(schema: Schema, keyword: string, value: unknown): boolean {
     if (value === null) return keyword === 'const' || keyword === 'default';
     // Draft 7 would apply it to the tuple's own items too.
-    if (keyword === 'items') return !Array.isArray(prefixItems);
-    if (keyword === 'nullable') return value === true && Boolean(type);
-    return !DROPPED.has(keyword);
+    if (keyword === 'items') return !Array.isArray(schema.prefixItems);
+    if (keyword !== 'nullable') return !DROPPED.has(keyword);
+    // The client lets null pass whatever else the schema says, and Ajv only passes it by `type`.
+    need(value !== true || (schema.type && !Object.keys(schema).some((it) => ON_NULL.has(it))));
+    return value === true;
   }
 
   #setting(keyword: string, value: unknown, depth: number): unknown {
@@ -97,7 +102,7 @@ class Copy {
     }
     need(!REFUSED.has(keyword));
     if (keyword === 'pattern') this.#checkPattern(value);
-    else if (keyword === 'type') need([value].flat().every((it) => TYPES.includes(it as string)));
+    else if (keyword === 'type') need(isTypes([value].flat()));
     else if (keyword === 'required') need(isNames(value));
     else if (keyword === 'enum') need(Array.isArray(value) && value.length > 0);
     else if (keyword === 'uniqueItems') need(typeof value === 'boolean');

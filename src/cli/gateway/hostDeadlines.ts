@@ -1,10 +1,9 @@
-import { distinctUntilChanged, EMPTY, map, switchMap, takeUntil, timer } from 'rxjs';
-import type { Observable } from 'rxjs';
-import { interceptCalls, McpClientError } from '../../index.js';
-import type { ClientOptions, Customizer, McpAsyncClient, McpConnection } from '../../index.js';
-import type { RequestOptions, ToolOperator } from '../../index.js';
+import { distinctUntilChanged, EMPTY, groupBy, interval, map, mergeMap, Subject } from 'rxjs';
+import { switchMap, takeUntil, tap, ignoreElements, type Observable } from 'rxjs';
+import { mapTools, McpClientError } from '../../index.js';
+import type { ClientOptions, Customizer, McpAsyncClient, RequestOptions } from '../../index.js';
 
-/** How long a request waits for a server that is down, before the host is told why. */
+/** How long a request waits at most for a server that is down, before the host is told why. */
 const MAX_DOWN_MS = 20_000;
 
 /**
@@ -12,8 +11,8 @@ const MAX_DOWN_MS = 20_000;
  * config or the command line still holds, and handshakes and lists keep the usual one.
  */
 export class HostDeadlines {
-  /** The connections that the user has given no timeout. */
-  readonly #unlimited = new Set<string>();
+  /** The connections that the user has given no timeout, each with what fails the requests that wait for it. */
+  readonly #unlimited = new Map<string, Subject<never>>();
 
   /** Client options under which {@link HostDeadlines.customizer} can tell that no timeout was given. */
   static options({
@@ -24,51 +23,49 @@ export class HostDeadlines {
   }
 
   readonly customizer: Customizer = (name, spec) => {
-    this.#unlimited.delete(name);
-    if (spec.requestTimeoutMs !== Infinity) return spec;
-    this.#unlimited.add(name);
+    if (spec.requestTimeoutMs !== Infinity) return (this.#unlimited.delete(name), spec);
+    if (!this.#unlimited.has(name)) this.#unlimited.set(name, new Subject());
     return { ...spec, requestTimeoutMs: undefined };
   };
 
   /** For the client's tools. */
-  operator(client: McpAsyncClient): ToolOperator {
-    return interceptCalls((call, next) =>
-      this.#send(client, call.tool.connection.name, call.options, (options) =>
-        next({ ...call, options }),
-      ),
-    );
-  }
+  readonly operator = mapTools((tool) => ({
+    ...tool,
+    invoke: (args, given = {}) =>
+      this.send(tool.connection.name, given, (options) => tool.invoke(args, options)),
+  }));
 
-  /** The client, for its resources and prompts. */
-  forContent(client: McpAsyncClient): McpAsyncClient {
-    const connection = (name: string): McpConnection => {
-      const own = client.connection(name);
-      const requests: Pick<McpConnection, 'readResource' | 'getPrompt'> = {
-        readResource: (uri, given = {}) =>
-          this.#send(client, name, given, (options) => own.readResource(uri, options)),
-        getPrompt: (prompt, args, given = {}) =>
-          this.#send(client, name, given, (options) => own.getPrompt(prompt, args, options)),
-      };
-      return Object.create(own, Object.getOwnPropertyDescriptors(requests)) as McpConnection;
-    };
-    return Object.create(client, { connection: { value: connection } }) as McpAsyncClient;
-  }
-
-  #send<Options extends RequestOptions, T>(
-    { status$ }: McpAsyncClient,
+  /** Sends a request to a connection with the options that leave its deadline to the host. */
+  send<Options extends RequestOptions, T>(
     connection: string,
     options: Options,
     send: (options: Options) => Observable<T>,
   ): Observable<T> {
-    if (!this.#unlimited.has(connection)) return send(options);
-    const stayedDown$ = status$.pipe(
-      map((status) => status[connection]?.error),
-      distinctUntilChanged((before, now) => !before === !now),
-      switchMap((error) => (error ? timer(MAX_DOWN_MS).pipe(map(() => error)) : EMPTY)),
-      map(({ message }) => {
-        throw new McpClientError('connect', `The server is down. ${message}`, { connection });
-      }),
-    );
+    const stayedDown$ = this.#unlimited.get(connection);
+    if (!stayedDown$) return send(options);
     return send({ ...options, timeoutMs: Infinity }).pipe(takeUntil(stayedDown$));
+  }
+
+  /** While subscribed, fails the requests that wait for a server which stays down. */
+  watch({ status$ }: McpAsyncClient): Observable<never> {
+    return status$.pipe(
+      mergeMap((status) => Object.entries(status)),
+      groupBy(([name]) => name, { element: ([, { error }]) => error }),
+      mergeMap((errors$) =>
+        errors$.pipe(
+          distinctUntilChanged((before, now) => !before === !now),
+          switchMap((error) => (error ? interval(MAX_DOWN_MS).pipe(map(() => error)) : EMPTY)),
+          tap(({ message }) => this.#failWaiting(errors$.key, message)),
+        ),
+      ),
+      ignoreElements(),
+    );
+  }
+
+  #failWaiting(connection: string, reason: string): void {
+    const waiting = this.#unlimited.get(connection);
+    if (!waiting) return;
+    this.#unlimited.set(connection, new Subject());
+    waiting.error(new McpClientError('connect', `The server is down. ${reason}`, { connection }));
   }
 }

@@ -12,7 +12,7 @@ import { announceChanges } from '../../server/changes.js';
 import type { Gateway } from './gateway.js';
 import { LegacySessions, refusal } from './legacySessions.js';
 import { followListen, isListen } from './listens.js';
-import { MAX_MESSAGE_BYTES, readJson } from './wireJson.js';
+import { MAX_MESSAGE_BYTES, readJson, unmarkBody } from './wireJson.js';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest();
 
@@ -62,7 +62,7 @@ export function httpHandler({ offer, newServer }: Gateway, token: string) {
     const message = readJson(body.text);
     if (message === undefined)
       return refusal(400, 'Parse error: the body is not valid JSON', -32700);
-    return route(request, message);
+    return unmarkBody(await route(request, message));
   }
 
   return { fetch, close: () => Promise.all([modern.close(), legacy.close()]) };

@@ -1,43 +1,40 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { EMPTY, filter, map, mergeMap, Observable, Subject, takeUntil } from 'rxjs';
+import { EMPTY, filter, Observable, Subject, takeUntil } from 'rxjs';
 import { announceChanges } from '../../server/changes.js';
 import type { GatewayServer } from '../../server/gatewayServer.js';
 import { EXIT } from '../exit.js';
 import type { Gateway } from './gateway.js';
+import type { HostQuestions } from './hostQuestions.js';
 import { followListen, isListen } from './listens.js';
 import { NO_MESSAGE, StdioWire } from './stdioWire.js';
 
-const cancels = (id: unknown) => (message: JSONRPCMessage) =>
-  'method' in message &&
-  message.method === 'notifications/cancelled' &&
-  message.params?.requestId === id;
-
 /** Serves one host until it closes stdin, and then emits the exit code. */
-export function onStdio({ offer, newServer, io, warn }: Gateway): Observable<number> {
+export function onStdio(
+  { offer, newServer, io, warn }: Gateway,
+  questions: HostQuestions,
+): Observable<number> {
   return new Observable((subscriber) => {
-    const received$ = new Subject<JSONRPCMessage>();
-    const transport = new StdioWire(
-      io,
-      (message) => received$.next(message),
-      () => subscriber.next(EXIT.ok),
-    );
     // After a probe, the SDK may replace the server with one for the other protocol version.
     let server: GatewayServer | undefined;
     const follow = announceChanges(offer, (event) => server?.subscriptions.announce(event));
-    const deliver = (message: JSONRPCMessage) => transport.onmessage?.(message);
+    const cancelled$ = new Subject<unknown>();
 
+    // The server itself follows a list, once the host has asked for that.
     const listen = (message: JSONRPCMessage & { id: unknown; params: unknown }) =>
       followListen(message, (topic) => (typeof topic === 'object' ? follow(topic) : EMPTY)).pipe(
         filter((_, index) => index === 0),
-        map(() => message),
-        takeUntil(received$.pipe(filter(cancels(message.id)))),
+        takeUntil(cancelled$.pipe(filter((id) => id === message.id))),
       );
-    subscriber.add(
-      received$
-        .pipe(mergeMap((message) => (isListen(message) ? listen(message) : [message])))
-        .subscribe(deliver),
-    );
+    const receive = (message: JSONRPCMessage) => {
+      const deliver = () => transport.onmessage?.(message);
+      questions.hear(message);
+      if (isListen(message)) return subscriber.add(listen(message).subscribe(deliver));
+      if ('method' in message && message.method === 'notifications/cancelled')
+        cancelled$.next(message.params?.requestId);
+      deliver();
+    };
+    const transport = new StdioWire(io, receive, () => subscriber.next(EXIT.ok));
 
     const serving = serveStdio(() => (server = newServer()), {
       transport,

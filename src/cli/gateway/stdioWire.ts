@@ -3,7 +3,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server';
 import { isRecord } from '../../data/values.js';
 import { splitLines } from '../../transports/stdio/lines.js';
 import type { Io } from '../terminal.js';
-import { MAX_MESSAGE_BYTES, readJson, writeJson } from './wireJson.js';
+import { MAX_MESSAGE_BYTES, readJson, unmark } from './wireJson.js';
 
 /** The error for a line that is no message. It does not quote the line, which may hold a secret. */
 export const NO_MESSAGE = 'a line on stdin is no MCP message.';
@@ -41,9 +41,15 @@ export class StdioWire implements Transport {
 
   /** Resolves when the host can take more. */
   send(message: JSONRPCMessage): Promise<void> {
+    const { stdout } = this.io;
+    // The replies of one turn leave in one write.
+    if (!stdout.writableCorked) {
+      stdout.cork();
+      process.nextTick(() => stdout.uncork());
+    }
     return new Promise((resolve) => {
       const done = () => resolve();
-      if (this.#isClosed || this.io.stdout.write(`${writeJson(message)}\n`, done)) done();
+      if (this.#isClosed || stdout.write(`${unmark(JSON.stringify(message))}\n`, done)) done();
     });
   }
 
