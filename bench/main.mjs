@@ -52,10 +52,14 @@ async function main() {
     return 0;
   }
   if (!onNode24) return rerunOnNode24();
-  installPeersIfMissing();
+  if (options.cells.length > 0) installPeersIfMissing();
   const cells = await runAll(options);
   const profiles = options.profile ? reportProfiles(cells) : [];
-  console.log([...heading(options), ...report(cells), ...profiles].join('\n\n'));
+  const gateways = options.gateway
+    ? await (await import('./gateway/measure.mjs')).measureGateways(options)
+    : [];
+  const clients = cells.length > 0 ? report(cells) : [];
+  console.log([...heading(options), ...clients, ...gateways, ...profiles].join('\n\n'));
   return cells.some(({ series }) => series.some(({ error }) => error)) ? 1 : 0;
 }
 

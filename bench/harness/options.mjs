@@ -7,7 +7,7 @@ const DEFAULT_ROUNDS = 3;
 
 export const usage = () => `npm run bench -- [options]
 
-  --scenarios A,B  ${Object.keys(scenarios({})).join(', ')}
+  --scenarios A,B  ${Object.keys(scenarios({})).join(', ')}, gateway
                    A first word, such as "http", picks all that start with it.
   --clients A,B    ${Object.keys(CLIENTS).join(', ')}; or "all"
   --eras A,B       ${Object.keys(VERSIONS).join(', ')}
@@ -46,19 +46,32 @@ export function readOptions() {
   const all = scenarios({ smoke });
   const eras = choose('eras', values.eras, Object.keys(VERSIONS));
   const clients = choose('clients', values.clients, Object.keys(CLIENTS));
-  const cells = choose('scenarios', values.scenarios, Object.keys(all)).flatMap((name, i) => {
-    const scenario = all[name];
-    const usual = smoke ? CORE_CLIENTS : scenario.clients;
-    // Most of a smoke run goes on starting processes, so its scenarios take the eras in turn.
-    const ownEras = smoke && values.eras === undefined ? [eras[i % eras.length]] : eras;
-    return (scenario.eraless ? [undefined] : ownEras).map((era) => ({
-      name,
-      scenario,
-      era,
-      clients: scenario.only
-        ? scenario.clients
-        : (values.clients === undefined && usual) || clients,
-    }));
-  });
-  return { cells, rounds, everyRound: values.rounds !== undefined, smoke, profile, help };
+  const chosen = choose('scenarios', values.scenarios, [...Object.keys(all), 'gateway']);
+  const cells = chosen
+    .filter((name) => name in all)
+    .flatMap((name, i) => {
+      const scenario = all[name];
+      const usual = smoke ? CORE_CLIENTS : scenario.clients;
+      // Most of a smoke run goes on starting processes, so its scenarios take the eras in turn.
+      const ownEras = smoke && values.eras === undefined ? [eras[i % eras.length]] : eras;
+      return (scenario.eraless ? [undefined] : ownEras).map((era) => ({
+        name,
+        scenario,
+        era,
+        clients: scenario.only
+          ? scenario.clients
+          : (values.clients === undefined && usual) || clients,
+      }));
+    });
+  const gateway = chosen.includes('gateway');
+  return {
+    cells,
+    gateway,
+    eras,
+    rounds,
+    everyRound: values.rounds !== undefined,
+    smoke,
+    profile,
+    help,
+  };
 }
