@@ -64,7 +64,9 @@ function awaitTool(origin: CallOrigin, wanted: Wanted, options: OwnCallOptions):
   const since = now();
   const only = wanted.connection ?? options.meant?.connection;
   const candidates = () =>
-    [...servers.connections].flatMap(([name, each]) => ((only ?? name) === name ? each : []));
+    only === undefined
+      ? [...servers.connections.values()]
+      : [servers.connections.get(only) ?? []].flat();
   // Nothing else would wake a server that went to sleep while it listed no tools.
   for (const connection of candidates())
     if (connection.snapshot.isListed && connection.snapshot.tools.length === 0) connection.wake();

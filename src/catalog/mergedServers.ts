@@ -2,6 +2,7 @@ import { merge, type Observable } from 'rxjs';
 import type { Servers } from '../call/origin.js';
 import type { Runtime } from '../client/runtime.js';
 import type { Connection } from '../connection/connection.js';
+import { sameItems } from '../data/values.js';
 import type { McpClientError } from '../model/errors.js';
 import type { Backing } from './catalog.js';
 
@@ -19,6 +20,7 @@ interface Source {
 export class MergedServers implements Servers {
   readonly changes$: Observable<unknown>;
   readonly #sources = new Map<string, Source>();
+  #entered: { readonly maps: readonly object[]; readonly all: Map<string, Connection> } | undefined;
 
   constructor(private readonly backings: readonly Backing[]) {
     this.changes$ = merge(...backings.map(({ servers }) => servers.changes$));
@@ -30,12 +32,15 @@ export class MergedServers implements Servers {
 
   /** Names the connections that are new, those of earlier sources first. */
   enterAll(): ReadonlyMap<string, Connection> {
-    const entries = this.backings.flatMap((backing) =>
-      [...backing.servers.connections].map(
-        ([name, connection]) => [this.#enter(backing, name, connection), connection] as const,
-      ),
-    );
-    return new Map(entries);
+    // A source gives the same map until its connections change.
+    const maps = this.backings.map(({ servers }) => servers.connections);
+    if (this.#entered && sameItems(maps, this.#entered.maps)) return this.#entered.all;
+    const all = new Map<string, Connection>();
+    for (const backing of this.backings)
+      for (const [name, connection] of backing.servers.connections)
+        all.set(this.#enter(backing, name, connection), connection);
+    this.#entered = { maps, all };
+    return all;
   }
 
   /** The name by which one source's connection is known here. */

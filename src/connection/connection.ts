@@ -77,6 +77,10 @@ export class Connection implements ListContext, ServerBehind {
     return this.#state.snapshots;
   }
 
+  get client(): object {
+    return this.owner;
+  }
+
   get signInId(): string | undefined {
     return this.snapshot.signInId;
   }

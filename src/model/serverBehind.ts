@@ -6,6 +6,8 @@ export type Warn = (message: string) => void;
 /** The connection that a server's tools come from, as operators need it. */
 export interface ServerBehind {
   readonly warn: Warn;
+  /** The same object for all connections of one client, for as long as that lives. */
+  readonly client?: object;
   /** The sign-in of `oauth()` that its tools were listed for. */
   readonly signInId?: string;
   /** Whether the present list of tools is the first that its server has given. */

@@ -1,6 +1,6 @@
 import { McpClientError } from '../model/errors.js';
 import type { McpTool, ToolOperator } from '../model/tool.js';
-import { byName } from '../data/byName.js';
+import { hasDistinctNames } from '../data/byName.js';
 import { mapEachList } from './mapEachList.js';
 
 interface Owner {
@@ -57,7 +57,7 @@ export function claimNames(lasting: boolean): ToolOperator {
 
   return mapEachList((tools) => {
     // Where no history counts, distinct names are all there is to check.
-    if (!(lasting && previous) && byName(tools).size === tools.length) {
+    if (!(lasting && previous) && hasDistinctNames(tools)) {
       previous = tools;
       return undefined;
     }

@@ -1,6 +1,7 @@
 import { concatMap, concatWith, defer, ignoreElements, map, take, takeUntil } from 'rxjs';
-import { throwError, throwIfEmpty } from 'rxjs';
+import { throwError, throwIfEmpty, type Observable } from 'rxjs';
 import { fromAnswer } from '../rx/answer.js';
+import { catalogOf } from '../client/toolSource.js';
 import { closedError } from '../model/errors.js';
 import { findByName } from '../data/byName.js';
 import { localTool, McpClientError, type McpTool, type ToolSource } from '../index.js';
@@ -49,6 +50,10 @@ const describe = ({ name, definition: { description, title, inputSchema } }: Mcp
 /** The tool `search_tools`, over a catalog. */
 export function searchTool(catalog: ToolSource, usualLimit: number, rank?: ToolRanker): McpTool {
   const byWords = createToolRanker();
+  const own = catalogOf(catalog);
+  // `tools$` makes each tool anew, so that it can be called. Only a user's `rank` could do that.
+  const lists$ =
+    own && !rank ? own.used$.pipe(takeUntil(own.backing.awaitingTools$)) : catalog.tools$;
   const find = ({ query, limit }: Search, tools: readonly McpTool[]) =>
     fromAnswer(() => (rank ? rank(query, tools) : byWords(query, tools, limit))).pipe(
       throwIfEmpty(() => new Error('The "rank" of toolSearch ended without an answer.')),
@@ -74,14 +79,15 @@ export function searchTool(catalog: ToolSource, usualLimit: number, rank?: ToolR
     },
     annotations: { readOnlyHint: true },
     run: (search: Search) =>
-      catalog.tools$.pipe(
+      lists$.pipe(
         take(1),
         throwIfEmpty(closedError),
         concatMap((tools) => find(search, tools)),
       ),
   });
 
-  const closed$ = catalog.status$.pipe(ignoreElements(), concatWith(throwError(closedError)));
+  const life$: Observable<unknown> = own?.backing.closed$ ?? catalog.status$;
+  const closed$ = life$.pipe(ignoreElements(), concatWith(throwError(closedError)));
   return {
     ...tool,
     invoke: (args, options) =>

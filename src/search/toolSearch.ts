@@ -21,7 +21,12 @@ interface Settings {
 }
 
 const keep = (wanted: (tool: McpTool) => boolean): ToolOperator =>
-  map(memoize((tools: readonly McpTool[]) => Object.freeze(tools.filter(wanted))));
+  map(
+    memoize((tools: readonly McpTool[]) =>
+      // A list that stays whole keeps its index of names.
+      tools.every(wanted) ? tools : Object.freeze(tools.filter(wanted)),
+    ),
+  );
 
 const sameOrigin = (a: McpTool, b: McpTool) =>
   a.definition.name === b.definition.name && a.connection.name === b.connection.name;

@@ -1,4 +1,4 @@
-import { byName } from '../../data/byName.js';
+import { byName, joinDistinct } from '../../data/byName.js';
 import { hasIdentity, identityOf, type McpTool } from '../../model/tool.js';
 import { NameTable, type Owner } from './nameTable.js';
 import { renamer } from './renamer.js';
@@ -36,10 +36,10 @@ export function mergedNames(): (sources: readonly SourceTools[]) => Tools {
   function withdrawIfTaken(sources: readonly SourceTools[], index: number, tool: McpTool): void {
     const { name, connection, definition } = tool;
     const ownName = sources[index]?.ownNameOf(connection.name) ?? '';
-    if (!isServerName(name, ownName, definition.name)) return;
     sources.slice(0, index).forEach(({ tools }, earlier) => {
       const rival = byName(tools).get(name) as McpTool | undefined;
       if (!rival || hasIdentity(rival, identityOf(tool))) return;
+      if (!isServerName(name, ownName, definition.name)) return;
       table.nameAfterServer(ownerOf(index, tool), connection.name, definition.name, name);
       // Two connections of one name: the name is rightly the first one's.
       if (rival.connection.name === ownName && rival.definition.name === definition.name) return;
@@ -65,6 +65,6 @@ export function mergedNames(): (sources: readonly SourceTools[]) => Tools {
         ? tools
         : tools.map((tool) => rename(tool, table.claim(tool.name, ownerOf(index, tool)))),
     );
-    return Object.freeze(([] as McpTool[]).concat(...named));
+    return joinDistinct(named);
   };
 }
