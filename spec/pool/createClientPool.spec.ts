@@ -201,6 +201,16 @@ describe('createClientPool', () => {
     expect(late.status().s.state).to.equal('closed');
   });
 
+  it('does not keep the process running for a client that nobody holds', async () => {
+    const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout');
+    const pool = createClientPool({ create: () => createSyncClient() });
+    await turn();
+    const before = timers().length;
+    await pool.use('a', String);
+    expect(timers().length).to.be.at.most(before);
+    await pool.close();
+  });
+
   it('replaces a client that was closed behind its back', async () => {
     const pool = createClientPool({ create: () => createSyncClient() });
     const first = await pool.use('a', async (mcp) => (await mcp.close(), mcp));

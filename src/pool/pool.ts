@@ -2,7 +2,7 @@ import { BehaviorSubject, filter, ReplaySubject, type Observable, type Subscript
 import { McpClientError } from '../model/errors.js';
 import { Pending } from '../rx/pending.js';
 import { shortestDrain } from '../rx/shortestDrain.js';
-import { after, now } from '../rx/time.js';
+import { inBackgroundAfter, now } from '../rx/time.js';
 import { PooledClient, type AnyClient } from './pooledClient.js';
 
 /** The error for a use that meets a closed pool. */
@@ -172,7 +172,7 @@ export class Pool<Client extends AnyClient> {
     const dueAt = (first?.idleSince ?? 0) + this.idleMs;
     this.#expiry =
       first &&
-      after(Math.max(0, Math.ceil(dueAt - now()))).subscribe(() => {
+      inBackgroundAfter(Math.max(0, Math.ceil(dueAt - now())), () => {
         for (const entry of this.#idle) {
           if (entry.idleSince + this.idleMs > Math.max(dueAt, now())) break;
           this.#retireUnlessBusy(entry);

@@ -1,4 +1,5 @@
-import { asyncScheduler, defer, NEVER, of, repeat, switchMap, timer, type Observable } from 'rxjs';
+import { asyncScheduler, defer, NEVER, of, repeat, Subscription, switchMap, timer } from 'rxjs';
+import type { Observable } from 'rxjs';
 
 /** The longest wait that a timer can hold, about 25 days. A longer one would fire at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -24,6 +25,17 @@ export function after(ms: number): Observable<unknown> {
 /** Emits each time that `ms` have passed. An `interval` that ends while another timer is due derails a `TestScheduler`. */
 export function every(ms: number): Observable<unknown> {
   return timer(ms).pipe(repeat());
+}
+
+/** Does some work after `ms`, if the process still runs: on Node, this wait alone does not keep it running. */
+export function inBackgroundAfter(ms: number, work: () => void): Subscription {
+  if (ms > MAX_TIMER_MS) return new Subscription();
+  const action = asyncScheduler.schedule(function () {
+    this.unsubscribe();
+    work();
+  }, ms);
+  (action as { id?: { unref?(): void } }).id?.unref?.();
+  return action;
 }
 
 /**

@@ -46,7 +46,9 @@ export function startWatchdog(child: ChildProcess, pid: number): () => Promise<u
       stdio: ['pipe', 'ignore', 'ignore', ...pipes],
     });
     const ended = once(watchdog, 'close').catch(() => undefined);
-    return () => (watchdog.kill('SIGKILL'), ended);
+    // It is no reason for this process to go on, except while its end is waited for.
+    watchdog.unref();
+    return () => (watchdog.ref(), watchdog.kill('SIGKILL'), ended);
   } catch {
     // Without a shell, the child still gets the end of its input.
     return () => Promise.resolve();
