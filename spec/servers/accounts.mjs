@@ -1,5 +1,5 @@
 // A server that knows each caller by a token, and puts that user's name in all that it sends.
-// Usage: accounts.mjs serves /mail (legacy, with sessions), /drive and /shared (modern), and /stats.
+// Usage: accounts.mjs serves /mail and /desk (legacy, with sessions), /drive and /shared (modern), and /stats.
 //        accounts.mjs --stdio serves "mail" to the user of the variable TOKEN, and notes its pid in PID_FILE.
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
@@ -9,7 +9,9 @@ import { text } from 'node:stream/consumers';
 
 const inputSchema = { type: 'object' };
 const capabilities = { tools: {} };
-const stats = { sockets: 0, wrongTokens: 0 };
+const stats = { sockets: 0, wrongTokens: 0, wrongSessions: 0 };
+/** The services that all users reach through one client. */
+const FOR_ALL = ['shared', 'desk'];
 
 /** A token is `SERVICE-token-USER`. */
 function userOf(service, token = '') {
@@ -19,10 +21,10 @@ function userOf(service, token = '') {
 }
 
 const toolsOf = (service, user) =>
-  (service === 'shared' ? ['ask'] : ['ask', `${service}_of_${user}`]).map((name) => ({
+  (FOR_ALL.includes(service) ? ['ask'] : ['ask', `${service}_of_${user}`]).map((name) => ({
     name,
     inputSchema,
-    description: service === 'shared' ? 'For all' : `For ${user}`,
+    description: FOR_ALL.includes(service) ? 'For all' : `For ${user}`,
   }));
 
 const questionFor = (service, user) => ({
@@ -39,25 +41,31 @@ const resultOf = (seen) => ({ content: [{ type: 'text', text: JSON.stringify(see
 /** The questions that wait for an answer, by id. */
 const open = new Map();
 
-function legacy(user, { id, method, params, result }, send) {
+/** @param session - What the server keeps between the requests of one session. */
+function legacy(service, user, session, { id, method, params, result }, send) {
   const reply = (result) => send({ jsonrpc: '2.0', id, result }, true);
   if (!method) return open.get(id)?.(result, user);
   if (id === undefined) return;
   if (method === 'initialize') {
-    const serverInfo = { name: 'mail', version: '1' };
+    const serverInfo = { name: service, version: '1' };
     return reply({ protocolVersion: '2025-11-25', capabilities, serverInfo });
   }
-  if (method === 'tools/list') return reply({ tools: toolsOf('mail', user) });
+  if (method === 'tools/list') return reply({ tools: toolsOf(service, user) });
   if (method === 'ping') return reply({});
   if (method !== 'tools/call') {
     return send({ jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } }, true);
   }
+  // As with an open document, the session's last caller leaves something there.
+  const { lastCaller = user } = session;
+  session.lastCaller = user;
   const questionId = randomUUID();
   open.set(questionId, (given, answeredBy) => {
     open.delete(questionId);
-    reply(resultOf({ service: 'mail', user, answeredBy, ...params.arguments, ...given?.content }));
+    reply(
+      resultOf({ service, user, answeredBy, lastCaller, ...params.arguments, ...given?.content }),
+    );
   });
-  send({ jsonrpc: '2.0', id: questionId, ...questionFor('mail', user) });
+  send({ jsonrpc: '2.0', id: questionId, ...questionFor(service, user) });
 }
 
 function modern(service, user, { method, params }) {
@@ -78,23 +86,23 @@ function modern(service, user, { method, params }) {
   });
 }
 
-/** The user of each session. */
+/** Each session's state, by its id. */
 const sessions = new Map();
 const EVENTS = { 'content-type': 'text/event-stream' };
 
-function serveMail({ method, headers }, response, user, message) {
+function serveLegacy({ method, headers }, response, service, user, message) {
   const session = headers['mcp-session-id'];
-  if (session && sessions.get(session) !== user) stats.wrongTokens++;
+  if (session && sessions.get(session)?.user !== user) stats.wrongSessions++;
   if (method === 'GET') return response.writeHead(200, EVENTS).flushHeaders();
   if (method === 'DELETE') return (sessions.delete(session), response.end());
   if (message.method === 'initialize') {
     const id = randomUUID();
-    sessions.set(id, user);
+    sessions.set(id, { user });
     response.setHeader('mcp-session-id', id);
   }
   if (message.method && message.id !== undefined) response.writeHead(200, EVENTS);
   else response.writeHead(202).end();
-  legacy(user, message, (out, isLast) =>
+  legacy(service, user, sessions.get(session) ?? {}, message, (out, isLast) =>
     response[isLast ? 'end' : 'write'](`data: ${JSON.stringify(out)}\n\n`),
   );
 }
@@ -114,7 +122,8 @@ async function serveHttp(request, response) {
   if (body === undefined) return;
   const message = body && JSON.parse(body);
   const user = userOf(service, request.headers.authorization);
-  if (service === 'mail') return serveMail(request, response, user, message);
+  if (service === 'mail' || service === 'desk')
+    return serveLegacy(request, response, service, user, message);
   json({ jsonrpc: '2.0', id: message.id, result: modern(service, user, message) });
 }
 
@@ -122,7 +131,7 @@ if (process.argv.includes('--stdio')) {
   appendFileSync(process.env.PID_FILE, `${process.pid}\n`);
   const user = userOf('mail', process.env.TOKEN);
   createInterface({ input: process.stdin }).on('line', (line) =>
-    legacy(user, JSON.parse(line), (out) => console.log(JSON.stringify(out))),
+    legacy('mail', user, {}, JSON.parse(line), (out) => console.log(JSON.stringify(out))),
   );
 } else {
   // It never closes a socket itself, so that one which a client keeps is counted.

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -20,7 +21,7 @@ const PATIENCE = {
   reconnect: { livenessMs: 300_000 },
 };
 
-const SERVICES = ['shared', 'mail', 'drive'];
+const SERVICES = ['shared', 'desk', 'mail', 'drive'];
 
 const tokenOf = (service: string, user: string) => `${service}-token-${user}`;
 
@@ -35,9 +36,18 @@ function storageIn(folder: string) {
   };
 }
 
-/** A backend in which each user has two servers, and all share a third. It counts what reaches the wrong user. */
+/** A backend in which each user has two servers, and all share two more. It counts what reaches the wrong user. */
 export function createBackend({ origin, folder, pidFile, max }) {
-  const counts = { tools: 0, tokens: 0, questions: 0, answers: 0, calls: 0, clients: 0, cached: 0 };
+  const counts = {
+    tools: 0,
+    tokens: 0,
+    questions: 0,
+    sessions: 0,
+    answers: 0,
+    calls: 0,
+    clients: 0,
+    cached: 0,
+  };
   const storage = storageIn(folder);
 
   /** `owner` is absent for the shared client, which knows the user only by the call. */
@@ -60,18 +70,20 @@ export function createBackend({ origin, folder, pidFile, max }) {
         }
       : { url: `${origin}/mail`, headers: { authorization: `Bearer ${tokenOf('mail', user)}` } };
 
+  /** "shared" is a modern server, and "desk" a legacy one that keeps state in its sessions. */
+  const forAll = (service: string) => ({
+    url: `${origin}/${service}`,
+    headers: (context) => ({
+      authorization: `Bearer ${tokenOf(service, context?.user ?? 'nobody')}`,
+      'x-request-id': randomUUID(),
+    }),
+  });
+
   const shared = createSyncClient({
     ...PATIENCE,
     idleMs: IDLE_MS,
     handlers: [answering()],
-    connections: {
-      shared: {
-        url: `${origin}/shared`,
-        headers: (context) => ({
-          authorization: `Bearer ${tokenOf('shared', context?.user ?? 'nobody')}`,
-        }),
-      },
-    },
+    connections: { shared: forAll('shared'), desk: forAll('desk') },
   });
 
   const pool = createClientPool({
@@ -104,6 +116,7 @@ export function createBackend({ origin, folder, pidFile, max }) {
     const nonce = ++counts.calls;
     const seen = jsonOf(await source.callTool(name, { nonce }, { context: { user } }));
     if (seen.user !== user || seen.answeredBy !== user) counts.tokens++;
+    if ((seen.lastCaller ?? user) !== user) counts.sessions++;
     const isTheirs = seen.answer === `${user} answers ${service}`;
     if (!isTheirs || seen.service !== service || seen.nonce !== nonce) counts.answers++;
   }
@@ -114,6 +127,7 @@ export function createBackend({ origin, folder, pidFile, max }) {
       const source = mergeSources(shared, mine);
       const tools = await source.tools();
       const expected = [
+        ['ask', 'For all'],
         ['ask', 'For all'],
         ...['ask', `mail_of_${user}`, 'ask', `drive_of_${user}`].map((name) => [
           name,

@@ -70,7 +70,7 @@ export async function soakUsers(users: number) {
   const timers = most('timers') - empty.timers;
 
   console.log(
-    `${users} users with two servers each and a shared one, ${active} at a time, in a pool of ${max}`,
+    `${users} users with two servers each and two shared ones, ${active} at a time, in a pool of ${max}`,
   );
   console.log(
     `${visits} visits, ${counts.calls} calls with a question each, ${counts.clients} clients, ` +
@@ -84,12 +84,13 @@ export async function soakUsers(users: number) {
       ),
       zero('wrong catalogs', counts.tools),
       zero('wrong tokens', counts.tokens + after.wrongTokens),
+      zero('wrong sessions', counts.sessions + after.wrongSessions),
       zero('wrong questions', counts.questions),
       zero('wrong answers', counts.answers),
       zero('sockets at rest', most('sockets')),
       zero('sessions at rest', most('sessions')),
       zero('children at rest', most('children')),
-      ['timers at rest', `${timers} (the pool has one)`, timers <= 1],
+      zero('timers at rest', Math.max(0, timers)),
       [
         'heap at rest',
         `${mib(before.heap)} after ${warmUp} users -> ${mib(after.heap)} after ${users} (${mib(empty.heap)} before the first)`,
