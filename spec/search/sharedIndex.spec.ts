@@ -58,7 +58,7 @@ describe('searches that have the tools of one client', () => {
       const [one, other] = [tools, apart].map((list) =>
         createToolRanker()(query, list).map(({ name }) => name),
       );
-      expect(one).to.deep.equal(other).and.not.be.empty;
+      expect(one).to.deep.equal(other).and.have.length.above(0);
     }
   });
 });

@@ -118,6 +118,28 @@ describe('a session for each credential', () => {
     expect(await sessionFor(mcp)).to.equal('s1');
   });
 
+  it("outlasts the connection's own if the server forgets that, but not a reconnect", async () => {
+    const { server, mcp, s } = await reach({}, { headers });
+    server.on = (x) => !x.isStale && tellSession(x);
+    await sessionFor(mcp, as('ada'));
+    server.sessions.delete('s1');
+    expect([await sessionFor(mcp), await sessionFor(mcp, as('ada'))]).to.deep.equal(['s3', 's2']);
+    await s.reconnect();
+    expect(await sessionFor(mcp, as('ada'))).to.equal('s5');
+    await until(() => server.of('DELETE').some((x) => sessionOf(x) === 's2'));
+  });
+
+  it("ends with a client that closes while the connection's own is being renewed", async () => {
+    const { server, mcp } = await reach({}, { headers });
+    await mcp.callTool('t', {}, as('ada'));
+    server.sessions.delete('s1');
+    server.on = (x) => x.method === 'initialize';
+    const call = failure(mcp.callTool('t'));
+    await until(() => server.of('initialize').length === 3);
+    await Promise.all([mcp.close(), call]);
+    expect(server.of('DELETE').map(sessionOf)).to.include('s2');
+  });
+
   it('sends no call again if the first new handshake fails', async () => {
     const { server, mcp } = await reach({}, { headers });
     await mcp.callTool('t', {}, as('ada'));
@@ -128,6 +150,13 @@ describe('a session for each credential', () => {
     expect(error).to.include({ code: 'interrupted', ran: 'maybe' });
     expect(server.of('tools/call')).to.have.length(2);
     await mcp.callTool('t', {}, as('ada'));
+  });
+
+  it('sends no call again for a user who may not list tools', async () => {
+    const on = (x) => userOf(x) === 'ada' && x.method?.startsWith('tools/') && x.status(404);
+    const { server, mcp } = await reach({ on }, { headers });
+    expect(await failure(mcp.callTool('t', {}, as('ada')))).to.include({ ran: 'maybe' });
+    expect(server.of('tools/call')).to.have.length(1);
   });
 
   it('fails only the call whose credential is refused, at the handshake or later', async () => {

@@ -1,4 +1,4 @@
-import { Observable, Subscription, takeWhile } from 'rxjs';
+import { filter, Observable, Subscription } from 'rxjs';
 import { downstreamOf } from './downstream.js';
 import type { Pool, PoolLease } from './pool.js';
 import type { AnyClient } from './pooledClient.js';
@@ -45,7 +45,7 @@ export function clientStream<Client extends AnyClient>(
       if (lease.isWaiting) given?.release();
       // A client that is there already is emitted, and may be evicted, before this subscription is kept.
       own.add(
-        lease.client$.pipe(takeWhile(() => !own.closed)).subscribe({
+        lease.client$.pipe(filter(() => !own.closed)).subscribe({
           next: (client) => emit(lease, client),
           error: (error: unknown) => subscriber.error(error),
           complete: () => own.closed || subscriber.complete(),

@@ -23,6 +23,6 @@ export interface SessionSettings {
   readonly takesQuestions: boolean;
   /** See {@link SignInTarget.hasOwnUrl}. */
   readonly hasOwnUrl: () => boolean;
-  /** Told of each link that is being closed, so that the client's `close()` can wait for it. */
-  readonly onClosing: (closing: Promise<unknown>) => void;
+  /** Told of each link that is being closed, so that the client's `close()` can wait for it. That calls `onWait`. */
+  readonly onClosing: (closing: Promise<unknown>, onWait?: () => void) => void;
 }

@@ -1,7 +1,7 @@
-import { catchError, defer, map, Observable, Subscription, tap } from 'rxjs';
+import { catchError, defer, identity, Observable, Subscription, tap } from 'rxjs';
 import { hasCode } from '../model/errors.js';
 import { Fault } from '../model/fault.js';
-import type { Caller, Connector, Session, SessionHost } from '../model/session.js';
+import type { Connector, Session, SessionHost } from '../model/session.js';
 import type { Address } from '../transports/address.js';
 import { routeTo, type LinkFactory } from '../transports/route.js';
 import { Attempt, type AttemptSettings } from './attempt.js';
@@ -11,8 +11,6 @@ import { assumeLegacy, probeEra, type ProbeNotes } from './findEra.js';
 import { discover, initialize, MODERN_VERSION } from './handshakes.js';
 import { loadSdk } from './sdk.js';
 import type { Era, SessionSettings } from './settings.js';
-import type { CallerHeaders } from './users/callerHeaders.js';
-import type { UserSetup } from './users/userSession.js';
 
 /** A server is taken for legacy from then on if it has said so, or has twice failed the probe and then connected. */
 const ENOUGH_EVIDENCE = 2;
@@ -51,9 +49,15 @@ export async function wireConnector(
     sdk: given.takesQuestions ? await loadSdk() : undefined,
     newTracer: tracing && ((link) => new tracing.Tracer(address, link)),
   };
-  const { link, fallback, auth, headers, hasHeadersPerLink } = await routeTo(address, given);
-  const users = headers && (await import('./users/index.js'));
-  const headersHost = { secrets, fault: settings.faults.make.bind(settings.faults) };
+  const {
+    link,
+    fallback,
+    auth,
+    headers,
+    hasHeadersPerLink = false,
+  } = await routeTo(address, given);
+  const users =
+    headers && new (await import('./users/users.js')).Users(headers, settings, hasHeadersPerLink);
   let legacyEvidence = 0;
   /** Set for a server that hung after the probe, for its next attempt. */
   let hungOnProbe = false;
@@ -66,41 +70,12 @@ export async function wireConnector(
     life.add(session.lost$.subscribe({ error: unlearn }));
   };
 
-  /** Gives each credential a session of its own, where one session would join them. */
-  function keepingUsersApart(
-    { host, life }: Opening,
-    attempt: Attempt,
-    makeLink: LinkFactory,
-    headers: CallerHeaders | undefined,
-  ) {
-    return map((own: Session): Session => {
-      headers?.noteOpen();
-      if (!users || !headers || !(attempt.hasSession || hasHeadersPerLink)) return own;
-      const isModern = own.initializeResult.protocolVersion === MODERN_VERSION;
-      const open: UserSetup['open'] = (userHost, user, userLife) =>
-        new Attempt(userHost, settings, user).run(
-          makeLink,
-          isModern ? discover : initialize,
-          userLife,
-        );
-      const { faults, requestTimeoutMs } = settings;
-      // A socket's headers are made for the socket, so a request without a context has none of its own.
-      const isOwn = ({ context }: Caller) => hasHeadersPerLink === true && context === undefined;
-      return users.sessionForUsers(
-        own,
-        { host, headers, faults, requestTimeoutMs, open },
-        life,
-        isOwn,
-      );
-    });
-  }
-
   function negotiate(opening: Opening, makeLink: LinkFactory): Observable<Session> {
     const { host, life, probes } = opening;
-    const callers = users && new users.CallerHeaders(headers, headersHost);
-    const attempt = new Attempt(host, settings, callers?.own);
-    const forUsers = keepingUsersApart(opening, attempt, makeLink, callers);
-    if (era !== 'auto') return attempt.run(makeLink, PINNED[era], life).pipe(forUsers);
+    const [attempt, keepUsersApart = identity] = users?.attempt(host, makeLink, life) ?? [
+      new Attempt(host, settings),
+    ];
+    if (era !== 'auto') return attempt.run(makeLink, PINNED[era], life).pipe(keepUsersApart);
     const notes: ProbeNotes = {};
     return attempt
       .run(makeLink, probes ? (channel) => probeEra(channel, notes) : assumeLegacy, life)
@@ -109,7 +84,7 @@ export async function wireConnector(
           next: (session) => learn(session, notes, life),
           unsubscribe: () => (hungOnProbe = !attempt.isOpen && notes.isOpen === true),
         }),
-        forUsers,
+        keepUsersApart,
         catchError((error: unknown) => {
           // A server that may have died of the probe is started once more, without it.
           const mayHaveDied = notes.isOpen !== undefined && attempt.isBroken;

@@ -1,77 +1,33 @@
-import type { LoggingLevel } from '@modelcontextprotocol/client';
-import { catchError, concat, defer, EMPTY, finalize, ignoreElements, merge, of } from 'rxjs';
-import { Subject, Subscription, switchMap, takeUntil, type Observable } from 'rxjs';
+import { catchError, defer, finalize, merge, of, Subscription } from 'rxjs';
 import { Fault } from '../../model/fault.js';
-import type { Caller, ListCapability, Session } from '../../model/session.js';
+import type { Caller, Session } from '../../model/session.js';
 import type { TaskHandle } from '../../model/stage.js';
-import { after } from '../../rx/time.js';
-import { UserRouter } from './userRouter.js';
-import type { UserSetup } from './userSession.js';
-import { UserSessions } from './userSessions.js';
-
-/** A step that a session can do without. If the server refuses the user, the request itself will show it. */
-const optional = (step$: Observable<unknown>) =>
-  step$.pipe(
-    ignoreElements(),
-    catchError(() => EMPTY),
-  );
+import { optional, type UserGroup } from './userGroup.js';
+import type { UserRouter } from './userRouter.js';
 
 /**
  * A session that hands each request to a session of its caller's own credential. Lists, watches and
  * pings have no caller, and stay in the connection's own.
- *
- * @param life - That of the connection's own session. The users' sessions end with it.
- * @param isOwn - Picks the requests that stay in the connection's own session whatever their headers.
  */
-export function sessionForUsers(
-  own: Session,
-  setup: UserSetup,
-  life: Subscription,
-  isOwn: (caller: Caller) => boolean,
-): Session {
-  const { faults, requestTimeoutMs } = setup;
-  const changes = new Subject<ListCapability>();
-  const signInChange = new Subject<never>();
-  let logLevel: LoggingLevel | undefined;
-
-  /** A user's link may be the first to see a new sign-in, which ends all sessions. */
-  const signedIn = (id: string | undefined) => {
-    if (id === undefined || id === own.signInId) return;
-    signInChange.error(faults.make('connect', 'has a new sign-in.', { expired: true }));
-  };
-  const prepare = (session: Session) =>
-    concat(
-      // A forgotten session is known by the refusal of a request that used to work in it.
-      own.initializeResult.capabilities.tools ? optional(session.page('tools', undefined)) : EMPTY,
-      defer(() => (logLevel ? optional(session.setLogLevel(logLevel)) : EMPTY)),
-      of(session),
-    );
-  const users = new UserSessions({
-    ...setup,
-    open: (host, user, userLife) =>
-      setup.open(host, { ...user, signedIn }, userLife).pipe(
-        switchMap((session) => {
-          userLife.add(session.changes$.subscribe((list) => changes.next(list)));
-          return prepare(session);
-        }),
-      ),
-  });
-  life.add(() => users.close());
-  const router = new UserRouter(own, users, setup.headers, isOwn);
-
+export function sessionForUsers(own: Session, group: UserGroup, router: UserRouter): Session {
   /** A task that another process has begun is cancelled by a request that ends at once, so its session needs another hold. */
   function cancelTask(task: TaskHandle, caller: Caller): void {
     const used = router.usedBy(caller);
     if (used) return used.cancelTask(task, caller);
     const hold = new Subscription();
     const cancelled$ = router.send(caller, (session) => of(session.cancelTask(task, caller)), hold);
-    life.add(optional(cancelled$.pipe(finalize(() => hold.unsubscribe()))).subscribe());
+    group.life.add(optional(cancelled$.pipe(finalize(() => hold.unsubscribe()))).subscribe());
   }
+
+  /** A server that cannot be reached says nothing of the task, which did start. */
+  const cutOff = (error: unknown): never => {
+    throw Fault.traitsOf(error).notRun ? group.setup.faults.interrupted(error as Fault) : error;
+  };
 
   return {
     ...own,
-    lost$: merge(own.lost$, signInChange),
-    changes$: merge(own.changes$, changes),
+    lost$: merge(own.lost$, group.lost$),
+    changes$: merge(own.changes$, group.changes$),
     call: (request) =>
       router.send(request.caller, (session, user) => {
         request.confirm();
@@ -85,12 +41,7 @@ export function sessionForUsers(
           user?.noteCallUnder(request.caller.askerKey);
           return session.followTask(task, request);
         })
-        .pipe(
-          catchError((error: unknown) => {
-            // A server that cannot be reached says nothing of the task, which did start.
-            throw Fault.traitsOf(error).notRun ? faults.interrupted(error as Fault) : error;
-          }),
-        ),
+        .pipe(catchError(cutOff)),
     cancelTask,
     request: (method, params, caller) =>
       router.send(caller, (session, user) => {
@@ -99,11 +50,9 @@ export function sessionForUsers(
       }),
     setLogLevel: (level) =>
       defer(() => {
-        logLevel = level;
-        const others$ = merge(...users.open.map((session) => optional(session.setLogLevel(level))));
-        life.add(others$.pipe(takeUntil(after(requestTimeoutMs))).subscribe());
+        group.setLogLevel(level);
         return own.setLogLevel(level);
       }),
-    rootsChanged: () => [own, ...users.open].forEach((session) => session.rootsChanged()),
+    rootsChanged: () => [own, ...group.sessions.open].forEach((session) => session.rootsChanged()),
   };
 }

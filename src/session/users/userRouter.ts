@@ -10,6 +10,15 @@ import type { UserSessions } from './userSessions.js';
 /** Makes a request in a session. `user` is absent for the connection's own. */
 type Run<T> = (session: Session, user?: UserSession) => Observable<T>;
 
+/** The connection's own session. */
+export interface OwnSession {
+  readonly session: Session;
+  /** The key of the credential that it was opened with. */
+  readonly key: string | undefined;
+  /** Picks the requests that go to it whatever their headers. */
+  takes(caller: Caller): boolean;
+}
+
 /** A failure on the way to a session. Only a server that cannot be reached is worth waiting for. */
 function unsent(error: unknown): never {
   if (!(error instanceof Fault)) throw error;
@@ -28,12 +37,10 @@ export class UserRouter {
   readonly #identities = new WeakMap<Caller, Identity>();
   readonly #used = new WeakMap<Caller, Session>();
 
-  /** @param isOwn - Picks the requests that go to the connection's own session whatever their headers. */
   constructor(
-    private readonly own: Session,
+    private readonly own: OwnSession,
     private readonly users: UserSessions,
     private readonly headers: CallerHeaders,
-    private readonly isOwn: (caller: Caller) => boolean,
   ) {}
 
   /** The session that a request has last been in. */
@@ -63,14 +70,16 @@ export class UserRouter {
   }
 
   #find(caller: Caller, life: Subscription): Observable<{ session: Session; user?: UserSession }> {
-    if (this.isOwn(caller)) return of({ session: this.own });
+    const { own, users } = this;
+    if (own.takes(caller)) return of({ session: own.session });
     const known = this.#identities.get(caller);
-    const identify = () => this.headers.identify(caller, (key) => this.users.has(key));
+    const identify = () =>
+      this.headers.identify(caller, (key) => key === own.key || users.has(key));
     return (known ? of(known) : defer(identify)).pipe(
       concatMap((identity) => {
         this.#identities.set(caller, identity);
-        if (identity.key === this.headers.ownKey) return of({ session: this.own });
-        const user = this.users.hold(identity, caller, life);
+        if (identity.key === own.key) return of({ session: own.session });
+        const user = users.hold(identity, caller, life);
         return user.opened$.pipe(map((session) => ({ session, user })));
       }),
     );
@@ -79,11 +88,12 @@ export class UserRouter {
   /**
    * Fails with a request's error. A refusal proves that its session was forgotten, and so that it may be sent
    * again, only if the first new handshake succeeds: a proxy whose server has crashed refuses in the same way.
+   * The new session must also take the harmless request, or this credential may never have been allowed that.
    */
   #afterRefusal(error: unknown, lost: UserSession, caller: Caller): Observable<never> {
     if (!(error instanceof Fault) || Fault.traitsOf(error).once !== 'session') throw error;
     const renew = () => lost.successor ?? this.users.hold(lost.identity, caller, caller.life);
-    return defer(() => renew().opened$).pipe(
+    return defer(() => renew().proved$).pipe(
       catchError((why: unknown) => {
         const unproved = { notRun: false, once: undefined };
         if (error.code === 'unauthorized' && hasCode(why, 'unauthorized'))

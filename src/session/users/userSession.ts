@@ -1,5 +1,6 @@
 import { catchError, EMPTY, exhaustMap, ignoreElements, map, merge, of, race } from 'rxjs';
-import { ReplaySubject, Subject, Subscription, switchMap, tap, type Observable } from 'rxjs';
+import { ReplaySubject, shareReplay, Subject, Subscription, switchMap, tap } from 'rxjs';
+import type { Observable } from 'rxjs';
 import type { Caller, Session, SessionCalls, SessionHost } from '../../model/session.js';
 import { afterSilence } from '../../rx/time.js';
 import type { LinkUser } from '../../transports/link.js';
@@ -38,6 +39,15 @@ export class UserSession implements SessionCalls {
 
   /** Emits the session and completes, or fails as its handshake has. */
   readonly opened$: Observable<Session> = this.#opened;
+  /** Emits once the session has answered the harmless request, which its predecessor was refused. */
+  readonly proved$: Observable<unknown> = this.#opened.pipe(
+    switchMap((session) =>
+      session.initializeResult.capabilities.tools
+        ? session.page('tools', undefined).pipe(map(() => undefined))
+        : of(undefined),
+    ),
+    shareReplay({ bufferSize: 1, refCount: true }),
+  );
 
   constructor(
     readonly identity: Identity,
@@ -125,7 +135,7 @@ export class UserSession implements SessionCalls {
       headers: async (caller, request) =>
         caller
           ? headers.toSend(caller)
-          : { ...(await headers.read(this.#latest!, request)), ...steady },
+          : { ...(await headers.read(this.#latest, request)), ...steady },
     };
   }
 
