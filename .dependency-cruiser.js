@@ -45,6 +45,7 @@ const LAYERS = {
   oauth: ['index', 'storage', 'transports'],
   search: ['index', 'forModels', 'client', 'call/onlyResult', 'operators/mapTools'],
   durable: ['index', 'call', 'client', 'connection/snapshot', 'schema'],
+  remote: ['index', 'durable/(insides|types)', 'store/(hold|state)', 'catalog/viewStatus'],
   content: ['index', 'client/checkOptions', 'client/syncSource', 'session/messageCodecs'],
   server: ['index', 'forModels', 'content', 'schema', 'client/toolSource', 'durable'],
   typegen: ['index', 'schema'],
