@@ -57,14 +57,20 @@ describe("oauth(): a replica's status$, with a storage that has watch", () => {
     expect(watchers).to.equal(0);
   });
 
-  it('does not wake a sleeping connection', async () => {
+  it('wakes a sleeping connection for a sign-out, and not for a refresh', async () => {
     await ada.signIn();
     const replica = replicaWith({ idleMs: 20 });
     replica.mcp.async.status$.subscribe();
     await replica.call();
     await until(() => replica.status().state === 'idle');
+    const states = [];
+    replica.mcp.async.status$.subscribe(({ shop }) => states.push(shop.state));
+    host.expireTokens();
+    await ada.call();
+    expect(states).to.eql(['idle']);
     await ada.shop.signOut();
-    expect([watchers, replica.status().state]).to.eql([0, 'idle']);
+    await until(() => replica.status().authorizationUrl);
+    expect([states, await replica.mcp.tools()]).to.eql([['idle', 'connecting', 'failed'], []]);
   });
 
   it('does not keep trying a connection that no sign-in can help', async () => {
