@@ -1,7 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
-import { NEVER, of } from 'rxjs';
+import { NEVER, of, ReplaySubject } from 'rxjs';
 import { createChatClient } from '../../src/chat/index.js';
 import { fakeServer, scriptedModel, textResult } from '../../src/testing/index.js';
+import { failure, until } from '../support/servers.js';
 import { buyer, replica, YES } from './support.js';
 
 const stored = (messages) => JSON.parse(JSON.stringify(messages));
@@ -30,6 +32,38 @@ describe('a chat on durable calls', () => {
     expect(toolTexts(model)).to.have.members(['bought at 100', 'plain']);
     expect(model.requests[1].messages.at(-1).content).to.equal('And thanks.');
     expect(s.calls.map((call) => call.tool)).to.deep.equal(['buy', 'plain', 'buy']);
+  });
+
+  it('saves the conversation before a call starts, so that a chat which is cut off goes on with that call', async () => {
+    const result = new ReplaySubject(1);
+    const s = fakeServer({ tools: { t: () => result } });
+    const { calls } = replica(s, new Map());
+    const model = scriptedModel([{ tool: 't' }, 'Done.']);
+    const chat = createChatClient({ model, tools: calls });
+    const saved = [];
+    const save = async (messages) => {
+      await delay(5);
+      saved.push({ messages: stored(messages), callsSoFar: s.calls.length });
+    };
+    const first = chat.stream('Go.', { save }).subscribe();
+    await until(() => s.calls.length);
+    first.unsubscribe();
+    result.next(textResult('t'));
+    result.complete();
+
+    const { messages } = await chat.call('', { messages: saved[0].messages, save });
+    expect(saved.map(({ callsSoFar }) => callsSoFar)).to.deep.equal([0, 1]);
+    expect([saved[1].messages, toolTexts(model)]).to.deep.equal([stored(messages), ['t']]);
+  });
+
+  it('runs no call that could not be saved', async () => {
+    const s = fakeServer({ tools: { t: {} } });
+    const model = scriptedModel([{ tool: 't' }]);
+    const chat = createChatClient({ model, tools: replica(s, new Map()).calls });
+    const error = await failure(
+      chat.call('Go.', { save: () => Promise.reject(new Error('Full')) }),
+    );
+    expect([error.message, s.calls]).to.deep.equal(['Full', []]);
   });
 
   it("runs a call of each conversation, although a model's ids repeat", async () => {

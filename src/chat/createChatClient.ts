@@ -1,4 +1,6 @@
 import { catchError, concatMap, concatWith, defer, filter, lastValueFrom, takeUntil } from 'rxjs';
+import { concat, EMPTY, ignoreElements, of, take } from 'rxjs';
+import { fromAnswer } from '../rx/answer.js';
 import { tap, throwError, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
 import { abortOn } from '../rx/abortOn.js';
 import { McpClientError } from '../index.js';
@@ -66,10 +68,14 @@ export function createChatClient(settings: ChatClientOptions): ChatClient {
       maxRounds: checkRounds(options.maxRounds ?? defaultRounds),
       toolImages,
       record: (history) => (soFar = history),
+      save: (history) => fromAnswer(() => options.save?.(history)).pipe(take(1), ignoreElements()),
     };
     return opening(prompt, options).pipe(
       tap({ error: (error: unknown) => (unreadable = error) }),
       concatMap((history) => goOnFrom(chat, history)),
+      concatMap((event) =>
+        concat(event.type === 'answer' ? chat.save(event.messages) : EMPTY, of(event)),
+      ),
       whileOpen(tools.open$),
       abortOn(options.signal),
       catchError((error: unknown) => {

@@ -1,5 +1,13 @@
-import { catchError, concatMap, connect, filter, identity, merge, of, reduce, take } from 'rxjs';
-import { tap, throwError, type MonoTypeOperatorFunction, type Observable } from 'rxjs';
+import { catchError, concat, concatMap, connect, defer, filter, identity, merge } from 'rxjs';
+import {
+  of,
+  reduce,
+  take,
+  tap,
+  throwError,
+  type MonoTypeOperatorFunction,
+  type Observable,
+} from 'rxjs';
 import { hasCode } from '../model/errors.js';
 import { McpClientError, type McpTool } from '../index.js';
 import { reasonOf } from '../forModels/failureText.js';
@@ -21,6 +29,8 @@ export interface Chat extends RequestSettings, CallSettings {
   readonly ask: Ask;
   readonly tools$: Observable<readonly McpTool[]>;
   readonly maxRounds: number;
+  /** Completes when the caller has stored the conversation. */
+  readonly save: (history: History) => Observable<never>;
   /** Is told of the tools that the model is about to choose from. */
   readonly offer: (tools: readonly McpTool[]) => void;
 }
@@ -53,10 +63,14 @@ function rounds(
       const message = `The model was still calling tools at the limit of maxRounds (${chat.maxRounds}). Raise it, or ask for less.`;
       throw new McpClientError('model', message);
     }
-    return runCalls(chat, [...history, { ...said, toolCalls }], toolCalls, (messages, waiting) =>
+    const asked = [...history, { ...said, toolCalls }];
+    const next: Parameters<typeof runCalls>[3] = (messages, waiting) =>
       waiting.length > 0
         ? of({ type: 'answer', text, messages, waiting, ...(usage && { usage }) })
-        : rounds(chat, messages, done + 1, usage),
+        : rounds(chat, messages, done + 1, usage);
+    return concat(
+      chat.save(asked),
+      defer(() => runCalls(chat, asked, toolCalls, next)),
     );
   }
 

@@ -62,6 +62,11 @@ export interface ChatOptions extends Pick<ChatClientOptions, 'system' | 'maxRoun
   readonly resources?: readonly Answer<ReadResourceResult>[];
   /** The context of every tool call. The model never sees it. */
   readonly context?: ToolContext;
+  /**
+   * Gets the conversation before each round of tool calls and before the answer, and is awaited. With durable
+   * calls, a chat whose process dies goes on from what was last saved, and runs no call twice.
+   */
+  readonly save?: (messages: readonly ChatMessage[]) => Answer<unknown>;
   /** Aborting stops the model and the tools, and fails the chat with `aborted`. */
   readonly signal?: AbortSignal;
 }
