@@ -15,6 +15,7 @@ describe('a Vite bundle', () => {
     'rxmcp/search': '/dist/search/',
     'rxmcp/content': '/dist/content/',
     'rxmcp/durable': '/dist/durable/runner',
+    'rxmcp/remote': '/dist/remote/createStoreHandler',
     'rxmcp/testing': '/dist/testing/',
   };
 
@@ -50,6 +51,16 @@ describe('a Vite bundle', () => {
     const modules = first.flatMap((chunk) => chunk.moduleIds).join();
     expect(modules).to.include('/rxjs/').and.not.include('/@modelcontextprotocol/');
     expectBelow(50, first, this.test);
+  });
+
+  it('of the remote store stays under 15 kB gzipped, with RxJS and none of the MCP client', async function () {
+    const { chunks } = await bundleSource(
+      `import { createRemoteStore } from 'rxmcp/remote'; globalThis.api = createRemoteStore;`,
+    );
+    const modules = chunks.flatMap((chunk) => chunk.moduleIds).join();
+    expect(modules).to.include('/rxjs/').and.include('/eventsource/');
+    expect(modules).not.to.match(/@modelcontextprotocol|dist\/(client|call|connection|session)\//);
+    expectBelow(15, chunks, this.test);
   });
 
   for (const [what, build] of [

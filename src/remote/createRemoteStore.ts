@@ -20,11 +20,19 @@ export interface RemoteStore extends ExternalStore<RemoteState> {
   /** Emits the present state at once, then each change. It completes when the store closes. */
   readonly state$: Observable<RemoteState>;
   /** Answers a call's question. A second answer changes nothing. */
-  readonly answer: (callId: string, questionId: string, value: DurableAnswer) => Promise<DurableCall>;
+  readonly answer: (
+    callId: string,
+    questionId: string,
+    value: DurableAnswer,
+  ) => Promise<DurableCall>;
   /** Cancels a call, also at its server. */
   readonly cancel: (callId: string) => Promise<DurableCall>;
   /** Starts a call, if the handler has `allowRun`. With an `id`, it is safe to repeat. */
-  readonly run: (name: string, args?: object, options?: Pick<RunOptions, 'id'>) => Promise<DurableCall>;
+  readonly run: (
+    name: string,
+    args?: object,
+    options?: Pick<RunOptions, 'id'>,
+  ) => Promise<DurableCall>;
   /** Ends the stream. Calls go on in the backend. */
   readonly close: () => void;
 }
@@ -42,14 +50,19 @@ async function post(send: Send, action: Action): Promise<DurableCall> {
   if (error?.code && error.message) throw new McpClientError(error.code, error.message);
   // A proxy or a middleware has answered.
   const code = status === 401 ? 'unauthorized' : status === 413 ? 'too-large' : 'connect';
-  throw new McpClientError(code, `The response, with status ${status}, is not the store handler's.`);
+  throw new McpClientError(
+    code,
+    `The response, with status ${status}, is not the store handler's.`,
+  );
 }
 
 /** JSON would turn these into `null` or `{}` without a word, and the backend could no longer tell. */
 function toJson(action: Action): string {
   return stringifyExact(action, (key, value) => {
     const isLost =
-      typeof value === 'number' ? !Number.isFinite(value) : value instanceof Map || value instanceof Set;
+      typeof value === 'number'
+        ? !Number.isFinite(value)
+        : value instanceof Map || value instanceof Set;
     if (!isLost) return value;
     throw new McpClientError('invalid-arguments', `The value of "${key}" cannot be sent as JSON.`);
   });
@@ -69,7 +82,10 @@ function toJson(action: Action): string {
  * await store.answer(call.id, call.questions[0].id, true);
  * ```
  */
-export function createRemoteStore(url: string | URL, options: RemoteStoreOptions = {}): RemoteStore {
+export function createRemoteStore(
+  url: string | URL,
+  options: RemoteStoreOptions = {},
+): RemoteStore {
   const address = String(url);
   const send: Send = async (init) => (options.fetch ?? fetch)(address, init);
   const canConnect = options.fetch ?? ('location' in globalThis || /^https?:/i.test(address));

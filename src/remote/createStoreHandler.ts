@@ -67,7 +67,9 @@ function act(user$: User$, action: Action): Promise<Response | undefined> {
 function statesFor(user$: User$, request: Request) {
   const closed$ = throwError(closedError);
   // It holds the request, since Node's `Request` stops passing on an abort once it has been collected.
-  const aborted$ = defer(() => (request.signal.aborted ? of(0) : fromEvent(request.signal, 'abort')));
+  const aborted$ = defer(() =>
+    request.signal.aborted ? of(0) : fromEvent(request.signal, 'abort'),
+  );
   return user$.pipe(
     switchMap((user) => (user ? pageState(user).pipe(concatWith(closed$)) : of(undefined))),
     takeUntil(aborted$),

@@ -3,7 +3,11 @@
  *
  * @module rxmcp/remote
  */
-export { createRemoteStore, type RemoteStore, type RemoteStoreOptions } from './createRemoteStore.js';
+export {
+  createRemoteStore,
+  type RemoteStore,
+  type RemoteStoreOptions,
+} from './createRemoteStore.js';
 export { createStoreHandler, type StoreHandlerOptions } from './createStoreHandler.js';
 export type { CallsOfUser } from './userCalls.js';
 export type { RemoteState } from './wire.js';

@@ -44,7 +44,10 @@ export function listChange<T extends object>(
 }
 
 /** The list that a change describes. Whatever it leaves unchanged keeps its identity. */
-export function applyChange<T>(before: readonly T[], change: ListChange<T> | undefined): readonly T[] {
+export function applyChange<T>(
+  before: readonly T[],
+  change: ListChange<T> | undefined,
+): readonly T[] {
   if (!change) return before;
   return change.flatMap((piece) => {
     if (Array.isArray(piece)) return before.slice(...piece);

@@ -44,7 +44,9 @@ function statesAndBreaks(send: Send): Observable<BackendState | Break> {
       map(parseChange),
       scan(withChange, NOTHING),
       tap(() => (failures = 0)),
-      catchError((error: unknown) => of<Break>({ isBreak: true, status: (error as ErrorEvent).code })),
+      catchError((error: unknown) =>
+        of<Break>({ isBreak: true, status: (error as ErrorEvent).code }),
+      ),
       // The random part keeps the pages of a replica that has gone from all coming back at once.
       repeat({ delay: () => timer(backoffMs(++failures, 500, 5000) * (1 - Math.random() / 2)) }),
     );
