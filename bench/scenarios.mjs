@@ -130,7 +130,7 @@ export function scenarios({ smoke }) {
       target: sameCost,
       clients: ['rxmcp', 'floor'],
     },
-    'heap-open': footprint('open', 60, ['rxmcp', 'sdk2']),
+    'heap-open': footprint('open', 70, ['rxmcp', 'sdk2']),
     'heap-asleep': footprint('asleep', 30),
     'heap-unstarted': footprint('unstarted', 30),
     live: {

@@ -13,6 +13,8 @@ const stdioLimit = ({ transport, bytes }) =>
  */
 export const CLIENTS = {
   rxmcp: { title: 'rxmcp' },
+  // Another checkout, built, to compare a change with.
+  ...(process.env.RXMCP_OTHER && { other: { title: 'other rxmcp' } }),
   floor: { title: 'floor' },
   sdk2: { title: 'SDK 2.x', peer: '@modelcontextprotocol/client' },
   sdk1: {

@@ -1,20 +1,7 @@
-import { createSyncClient, onLogging } from '../../dist/node/index.js';
+import * as rxmcp from '../../dist/node/index.js';
+import { connectWith } from './rxmcpAdapter.mjs';
 
-export async function connect(connections, { onProgress, onLog, settings }) {
-  const client = createSyncClient({
-    connections,
-    ...settings,
-    ...(onLog && { handlers: [onLogging(({ data }) => onLog(data))] }),
-  });
-  const tools = await client.tools();
-  const options = onProgress && { onProgress: ({ message }) => onProgress(message) };
-  return {
-    tools,
-    tool: (_server, name) => async (args) =>
-      (await client.callTool(name, args, options)).content[0].text,
-    close: () => client.close(),
-  };
-}
+export const connect = connectWith(rxmcp);
 
 /** For the work that only rxmcp can do. */
-export { createSyncClient };
+export const { createSyncClient } = rxmcp;

@@ -15,10 +15,10 @@ export function tryJson(text: string): unknown {
 /** Whether JSON text may hold an integer past 2^53. */
 export const mayHoldBigInt = (text: string): boolean => LONG_DIGITS.test(text);
 
-/** Valid JSON, with each long integer in quotes. */
+/** Valid JSON, with each long integer in quotes. One of over 1,000 digits is no id, and would take long to convert. */
 function quoteLongIntegers(json: string): string {
   let isInString = false;
-  return json.replace(/\\.|"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g, (token) => {
+  return json.replace(/\\.|"|(?<![\d.eE+-])-?\d{16,1000}(?![\d.eE])/g, (token) => {
     if (token === '"') isInString = !isInString;
     return isInString || !/^[-\d]/.test(token) ? token : `"${token}"`;
   });

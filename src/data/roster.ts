@@ -44,6 +44,9 @@ export class Roster<V extends object, K extends string | number = number> {
 
   /** A copy, oldest first. */
   values(): V[] {
-    return Array.from(this.#boxes?.values() ?? [], ({ value }) => value as V);
+    // `Array.from` with a function takes several times as long, and each event comes here.
+    const values: V[] = [];
+    this.#boxes?.forEach(({ value }) => values.push(value as V));
+    return values;
   }
 }
