@@ -23,6 +23,11 @@ export default defineConfig(
     languageOptions: { parserOptions: { project: './tsconfig.build.json' } },
     rules: {
       'no-console': 'error',
+      // A notifier that fails the stream, such as a deadline, must come before what handles the error.
+      'rxjs-x/no-unsafe-takeuntil': [
+        'error',
+        { allow: ['catchError', 'defaultIfEmpty', 'endWith', 'finalize', 'share', 'tap'] },
+      ],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },

@@ -1,8 +1,9 @@
 import { expect } from 'chai';
+import { requireApproval } from '../../src/index.js';
 import { oauth } from '../../src/oauth/index.js';
 import { protectedWorkshop } from '../features/issuer.js';
 import { cleanUp, namesOf, open, until } from '../support/servers.js';
-import { clientOf, kindsIn, REDIRECT_URL, refused } from './support.js';
+import { clientOf, kindsIn, REDIRECT_URL, refused, remote } from './support.js';
 
 describe('oauth(): a sign-in that another process changes', () => {
   let host, storage;
@@ -82,6 +83,24 @@ describe('oauth(): a sign-in that another process changes', () => {
     await ada.signIn();
     await replica.shop.reconnect();
     await outcome;
+  });
+
+  it('does not take over a call that waits for its approval', async () => {
+    const ada = client();
+    await ada.signIn();
+    const approve = async () => {
+      await ada.shop.signOut();
+      await ada.signIn();
+      return true;
+    };
+    const replica = clientOf(host, remote(storage));
+    const guarded = replica.mcp.view(requireApproval(approve));
+    const before = host.requests.length;
+    const error = await guarded.callTool('watches').catch((error) => error);
+    expect(error).to.include({ code: 'unauthorized', ran: 'no' });
+    expect(host.requests.slice(before).map(({ body }) => body?.method)).not.to.include(
+      'tools/call',
+    );
   });
 
   it('is not that of another connection with the same URL', async () => {

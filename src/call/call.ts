@@ -5,7 +5,7 @@ import type { InContext } from '../model/session.js';
 import type { Checkpoint } from '../model/stage.js';
 import type { CallEvent, CallInfo, InvokeOptions, McpTool } from '../model/tool.js';
 import type { ToolContext, ToolIdentity } from '../model/tool.js';
-import { serverBehind } from '../model/serverBehind.js';
+import { serverBehind, type ServerBehind } from '../model/serverBehind.js';
 
 /**
  * Asks the call's catalog whether the call may go on. It throws if the tool has left or changed.
@@ -57,6 +57,8 @@ export class Call implements CallInfo {
   #sends = 0;
   #hasResumed = false;
   #recheck: Recheck | undefined;
+  /** The server of the first tool that an interceptor has kept back, and the sign-in that it was listed for. */
+  #judged: { readonly server?: ServerBehind; readonly signInId?: string } | undefined;
 
   constructor(
     public tool: string,
@@ -140,6 +142,18 @@ export class Call implements CallInfo {
     this.hold(false);
     this.context = options.context;
     return tool.invoke(args, { ...options, call: this });
+  }
+
+  /** Notes that an interceptor takes its time over the call. Its verdict holds only for the present account. */
+  awaitVerdictOn({ connection }: McpTool): void {
+    const server = serverBehind(connection);
+    this.#judged ??= { server, signInId: server?.signInId };
+  }
+
+  /** The sign-in under which interceptors have judged the call for this server, if any have. */
+  judgedUnder(server: ServerBehind): string | undefined {
+    const own = this.#judged?.server === server ? this.#judged.signInId : undefined;
+    return this.parent?.judgedUnder(server) ?? own;
   }
 
   hold(isHeld: boolean): void {

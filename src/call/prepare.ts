@@ -14,7 +14,7 @@ import { argumentProblem } from './checkArguments.js';
 /** Where a call goes on from when it next gets a session. */
 export interface Bookmark {
   readonly stage: Checkpoint;
-  /** The sign-in under which the server has given that stage, or under which the call was first tried. */
+  /** The sign-in under which the server has given that stage, or under which the call was approved or first tried. */
   readonly signInId?: string;
   /** The connection's config at that time, if it was in this process. */
   readonly setup?: Setup;
@@ -70,6 +70,9 @@ export function prepare(
     args: args as object,
     meta: { ...sendable(options.meta, connection), progressToken },
     request: new OpenRequest(connection, `"${name}"`, options, call),
-    start: call.resumePoint({ connection: connection.name, tool: name }) ?? { stage: UNSENT },
+    start: call.resumePoint({ connection: connection.name, tool: name }) ?? {
+      stage: UNSENT,
+      signInId: call.judgedUnder(connection),
+    },
   };
 }

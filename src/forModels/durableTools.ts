@@ -13,7 +13,11 @@ import { modelOperators } from './modelView.js';
 export interface DurableTools {
   readonly tools$: Observable<readonly McpTool[]>;
   /** Runs or joins a call by the name, and with the arguments, that the model knows. */
-  run(name: string, args: object, options: OwnRunOptions & { id: string }): Observable<DurableCall>;
+  readonly run: (
+    name: string,
+    args: object,
+    options: OwnRunOptions & { id: string },
+  ) => Observable<DurableCall>;
 }
 
 /** Takes a call that the model's operators have turned back into the source's terms. */

@@ -1,4 +1,5 @@
-import { concatAll, defer, from, isObservable, type Observable } from 'rxjs';
+import { concatAll, defer, from, isObservable, Observable } from 'rxjs';
+import type { Subscriber, Subscription } from 'rxjs';
 import { abortOn } from '../rx/abortOn.js';
 import { Call } from '../call/call.js';
 import type { CallEvent, InvokeOptions, McpTool, ToolCall, ToolOperator } from '../model/tool.js';
@@ -15,11 +16,14 @@ function intercept(
   tool: McpTool,
   args: object,
   options: InvokeOptions,
-): Observable<CallEvent> {
+  subscriber: Subscriber<CallEvent>,
+): Subscription {
   const call = Call.of(options);
   const seen = call ? { tool, args, options, callId: call.callId } : { tool, args, options };
+  let isPassed = false;
   const next = (passed: ToolCall = seen) =>
     defer(() => {
+      isPassed = true;
       // An interceptor that builds new options must not undo the converters that have already run.
       const onward = options.meta ? { meta: options.meta, ...passed.options } : passed.options;
       // An operator also works on tools that no client has, and then there is no call.
@@ -30,7 +34,11 @@ function intercept(
   call?.hold(true);
   const answer = interceptor(seen, next);
   const events$ = isObservable(answer) ? answer : from(answer).pipe(concatAll());
-  return events$.pipe(abortOn(options.signal, tool.connection.name));
+  const subscription = events$
+    .pipe(abortOn(options.signal, tool.connection.name))
+    .subscribe(subscriber);
+  if (!isPassed) call?.awaitVerdictOn(tool);
+  return subscription;
 }
 
 /**
@@ -50,6 +58,9 @@ function intercept(
 export function interceptCalls(interceptor: CallInterceptor): ToolOperator {
   return mapTools((tool) => ({
     ...tool,
-    invoke: (args, options) => defer(() => intercept(interceptor, tool, args ?? {}, options ?? {})),
+    invoke: (args, options) =>
+      new Observable((subscriber) =>
+        intercept(interceptor, tool, args ?? {}, options ?? {}, subscriber),
+      ),
   }));
 }

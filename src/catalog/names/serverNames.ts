@@ -13,11 +13,13 @@ const CHOICES: readonly ((connection: string, tool: string) => string)[] = [
  * tools would share a name, neither has it. A tool whose last choice is taken too gets none.
  */
 export function serverNames(tools: readonly McpTool[]): (string | undefined)[] {
-  const named = tools.map(({ connection, definition }) => ({
-    connection: connection.name,
-    tool: definition.name,
-    name: serverName(connection.name, definition.name) as string | undefined,
-  }));
+  const named: { connection: string; tool: string; name?: string }[] = tools.map(
+    ({ connection, definition }) => ({
+      connection: connection.name,
+      tool: definition.name,
+      name: serverName(connection.name, definition.name),
+    }),
+  );
   for (const choice of [...CHOICES, () => undefined]) {
     if (new Set(named.map(({ name }) => name)).size === named.length) break;
     const shared = [...groupBy(named, ({ name }) => name).values()].filter(
