@@ -20,7 +20,6 @@ const INLINED = [
 
 /** Only the command uses these, so it contains them and all that they import, and users do not install them. */
 const COMMAND_ONLY = [
-  '@hono/node-server',
   'cli-truncate',
   'commander',
   'env-paths',

@@ -109,7 +109,7 @@ async function measureRow(row, era, { rounds, smoke }, home) {
   const names = Object.keys(GATEWAYS).filter(
     (name) => !GATEWAYS[name].isLegacyOnly || (era === 'legacy' && !smoke),
   );
-  const calls = smoke ? 16 : row.transport === 'http' ? 2000 : 5000;
+  const calls = smoke ? 16 : row.transport === 'http' ? 1000 : 4000;
   const running = [];
   try {
     for (const name of names)

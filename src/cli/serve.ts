@@ -3,7 +3,7 @@ import { filter, from, ignoreElements, map, merge, mergeMap, type Observable } f
 import { pairwise, startWith, tap } from 'rxjs';
 import type { ClientStatus, Customizer, McpAsyncClient } from '../index.js';
 import { GatewayServer } from '../server/gatewayServer.js';
-import { FOR_HOSTS, offerAsItIs } from '../server/offer.js';
+import { FOR_HOSTS, offerAsItIs, type Offer } from '../server/offer.js';
 import { failureOf } from './catalog.js';
 import type { Plan } from './command.js';
 import { milliseconds, type CommandLine } from './commandLine.js';
@@ -99,8 +99,8 @@ export async function serve(line: CommandLine, io: Io): Promise<Plan> {
       const options = { version: version(), logs$: client.logs$ };
       const gateway = {
         offer,
-        newServer: () =>
-          new GatewayServer(offer, options, { followsListens: true, bigInt: markBigInt }),
+        newServer: (served: Offer) =>
+          new GatewayServer(served, options, { followsListens: true, bigInt: markBigInt }),
         io,
         warn: (message: string) => terminal.log(`warning: ${message}`),
       };

@@ -6,7 +6,8 @@ import type { McpServerOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import type { WaitingRoom } from './questions/waitingRoom.js';
 
-const FIRST_MODERN_VERSION = '2026-07-28';
+/** Versions are dates, and so compare as text. */
+export const FIRST_MODERN_VERSION = '2026-07-28';
 
 /** What the command's transports do, and the SDK's do not. */
 export interface Wire {

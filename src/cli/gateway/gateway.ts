@@ -6,7 +6,7 @@ import type { Io } from '../terminal.js';
 export interface Gateway {
   readonly offer: Offer;
   /** Makes the server for one host, or for one request of a modern host on HTTP. */
-  readonly newServer: () => GatewayServer;
+  readonly newServer: (offer: Offer) => GatewayServer;
   readonly io: Io;
   readonly warn: (message: string) => void;
 }

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
 import { Observable } from 'rxjs';
 import { UsageError } from '../exit.js';
 import type { Terminal } from '../terminal.js';
@@ -18,8 +17,7 @@ export function onHttp(gateway: Gateway, port: number, terminal: Terminal): Obse
     const given = gateway.io.env.RXMCP_TOKEN?.trim();
     const token = given || randomBytes(32).toString('base64url');
     const handler = httpHandler(gateway, token);
-    const listener = getRequestListener(handler.fetch, { overrideGlobalObjects: false });
-    const server = createServer((request, response) => void listener(request, response));
+    const server = createServer((request, response) => void handler.handle(request, response));
     // With a listener, Node no longer closes a socket that has timed out: that of a long call must stay.
     server.setTimeout(
       MAX_STALL_MS,

@@ -36,7 +36,7 @@ export function onStdio(
     };
     const transport = new StdioWire(io, receive, () => subscriber.next(EXIT.ok));
 
-    const serving = serveStdio(() => (server = newServer()), {
+    const serving = serveStdio(() => (server = newServer(offer)), {
       transport,
       // These quote the message, which may hold a secret.
       onerror: ({ name, message }) =>

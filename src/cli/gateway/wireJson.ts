@@ -26,11 +26,8 @@ export const markBigInt = (value: bigint): string => `${MARK}${value}`;
 export const unmark = (json: string): string =>
   json.includes(MARK) ? json.replace(MARKED, '$1') : json;
 
-/** The same for a response. The SDK writes each message as one chunk. */
-export function unmarkBody(response: Response): Response {
-  const transform: TransformerTransformCallback<Uint8Array, Uint8Array> = (chunk, output) => {
-    const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    output.enqueue(bytes.includes(MARK) ? Buffer.from(unmark(bytes.toString())) : chunk);
-  };
-  return new Response(response.body?.pipeThrough(new TransformStream({ transform })), response);
+/** The same for a chunk of a response. The SDK writes each message as one. */
+export function unmarkBytes(chunk: Uint8Array): Uint8Array {
+  const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+  return bytes.includes(MARK) ? Buffer.from(unmark(bytes.toString())) : chunk;
 }
