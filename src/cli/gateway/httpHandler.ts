@@ -3,9 +3,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createMcpHandler, isLegacyRequest } from '@modelcontextprotocol/server';
 import { localhostAllowedHostnames, localhostAllowedOrigins } from '@modelcontextprotocol/server';
 import { validateHostHeader, validateOriginHeader } from '@modelcontextprotocol/server';
-import { takeUntil } from 'rxjs';
+import { fromEvent, takeUntil } from 'rxjs';
 import { messageOf } from '../../model/errors.js';
-import { aborts } from '../../rx/abortOn.js';
 import { announceChanges } from '../../server/changes.js';
 import { FIRST_MODERN_VERSION } from '../../server/host.js';
 import type { Gateway } from './gateway.js';
@@ -47,15 +46,21 @@ export function httpHandler({ offer, newServer, warn }: Gateway, token: string) 
   const legacy = new LegacySessions(() => newServer(offer));
   const follow = announceChanges(offer, (event) => modern.bus.publish(event));
 
-  async function route(request: Request, parsedBody?: unknown): Promise<Response> {
-    const { headers, signal } = request;
+  async function route(
+    request: Request,
+    outgoing: ServerResponse,
+    parsedBody?: unknown,
+  ): Promise<Response> {
+    const { headers } = request;
     // Asking the SDK takes a second look at the whole message, so the plain cases are told by their headers.
     const isLegacy =
       (headers.get('mcp-protocol-version') ?? '') < FIRST_MODERN_VERSION &&
       (headers.has('mcp-session-id') || (await isLegacyRequest(request, parsedBody)));
     if (isLegacy) return legacy.handle(request, parsedBody);
-    if (isListen(parsedBody)) {
-      const following$ = followListen(parsedBody, follow).pipe(takeUntil(aborts(signal)));
+    if (isListen(parsedBody) && !outgoing.destroyed) {
+      const following$ = followListen(parsedBody, follow).pipe(
+        takeUntil(fromEvent(outgoing, 'close')),
+      );
       await new Promise<unknown>((next) =>
         following$.subscribe({ next, complete: () => next(undefined) }),
       );
@@ -65,14 +70,14 @@ export function httpHandler({ offer, newServer, warn }: Gateway, token: string) 
 
   async function answer(incoming: IncomingMessage, outgoing: ServerResponse): Promise<Response> {
     const request = requestOf(incoming, outgoing);
-    if (request.method !== 'POST') return route(request);
+    if (request.method !== 'POST') return route(request, outgoing);
     const body = await readBody(incoming);
     if (body === undefined)
       return refusal(413, `The request is over ${MAX_MESSAGE_BYTES / 2 ** 20} MiB.`);
     const message = readJson(body);
     if (message === undefined)
       return refusal(400, 'Parse error: the body is not valid JSON', -32700);
-    return route(request, message);
+    return route(request, outgoing, message);
   }
 
   async function handle(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
