@@ -42,6 +42,7 @@ export type {
   SharedSettings,
   StdioConnection,
 } from './client/options.js';
+export type { TracedMessage } from './session/settings.js';
 export type {
   McpSyncClient,
   SyncCallOptions,

@@ -14,7 +14,7 @@ const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const BACKEND = [process.execPath, path('../server/stdio.mjs'), 'legacy', '10', 'a'];
 const TOKEN = 'bench-token';
 const ROWS = ['stdio', 'http'].flatMap((transport) =>
-  [1, 16].map((inFlight) => ({ transport, inFlight })),
+  [16, 1].map((inFlight) => ({ transport, inFlight })),
 );
 
 /** `share` is the part of the calls that it gets. Python has no compiler to warm up, and would take minutes. */

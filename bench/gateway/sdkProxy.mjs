@@ -22,6 +22,7 @@ function newServer() {
   return server;
 }
 
+process.stdin.on('end', () => process.exit());
 if (transport === 'stdio') serveStdio(newServer);
 else {
   // One session for the one legacy host, which costs less than the SDK's server for each request.

@@ -36,6 +36,27 @@ describe('the package', () => {
 
   it('works from the tarball, by import and by require', () => worksIn(app));
 
+  it('brings at most 45 packages, and its command needs no others', async () => {
+    const folders = await app.run('npm', 'ls', '--all', '--parseable');
+    expect(folders.match(/node_modules.*$/gm)).to.have.length.within(20, 45);
+    const { command, args } = faulty();
+    const gateway = {
+      command: 'node',
+      args: ['node_modules/rxmcp/dist/node/cli.js', 'serve', '--', command, ...args],
+    };
+    const called = await app.run(
+      'rxmcp',
+      'call',
+      'progress',
+      '-e',
+      'RXMCP_HOME=home',
+      '--',
+      gateway.command,
+      ...gateway.args,
+    );
+    expect(called).to.equal('done');
+  });
+
   it('works from a git URL of the last commit', async () =>
     worksIn(await createProject('cloned', { source: `git+${pathToFileURL(resolve('.'))}` })));
 

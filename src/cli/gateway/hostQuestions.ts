@@ -40,9 +40,7 @@ export class HostQuestions {
 
   /** The connections with a handler for each kind, from when the host is known. */
   addTo(connections: ConnectionMap | LiveConnections): LiveConnections {
-    const live: LiveConnections = isObservable(connections)
-      ? connections
-      : of(connections as ConnectionMap);
+    const live: LiveConnections = isObservable(connections) ? connections : of(connections);
     const withHandlers = ([configs]: [ConnectionMap, void]) => {
       const handlers = [...this.#kinds].map((kind) => this.#handlers[kind]);
       return Object.fromEntries(

@@ -100,7 +100,7 @@ export async function converse<Result>(
   return new Promise((resolve, reject) => {
     const life = new Subscription();
     const reply = (given: Reply<Result>) => (life.unsubscribe(), resolve(given));
-    const fail = (error: unknown) => (life.unsubscribe(), reject(error as Error));
+    const fail = (error: unknown) => (life.unsubscribe(), reject(error));
     const giveUp = (error: unknown) => (fail(error), run.cancel());
     const report = progressReporter(host, request);
     let ask: Ask | undefined;
