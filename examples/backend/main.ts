@@ -1,52 +1,41 @@
-import { fileStorage, redisStorage } from 'rxmcp/storage';
-import { startNotes } from './notes.js';
-import { startService } from './service.js';
-import { startWorkspace } from './workspace.js';
+// Builds the page, and starts the demo server and the replicas: one on files, or two on Redis.
+import cluster from 'node:cluster';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { build } from 'vite';
+import { startOffice } from './office.js';
 
-const {
-  PORT = '3000',
-  DATA_DIR = '.cache/backend',
-  REDIS_URL,
-  PUBLIC_URL,
-  NOTES_URL,
-} = process.env;
+const { PORT = '3000', DEMO_PORT = '3001', PUBLIC_URL = `http://127.0.0.1:${PORT}` } = process.env;
 
-const redis = REDIS_URL ? (await import('redis')).createClient({ url: REDIS_URL }) : undefined;
-await redis?.on('error', (error) => console.error(`Redis: ${error}`)).connect();
-
-const [workspace, notes] = await Promise.all([startWorkspace(), startNotes()]);
-const service = await startService(workspace.url, Number(PORT), {
-  serversOf: () => ({ notes: NOTES_URL ?? notes.url }),
-  storage: redis ? redisStorage(redis) : fileStorage(DATA_DIR),
-  audit: ({ context, tool, outcome, code, durationMs }) =>
-    console.log(JSON.stringify({ user: context?.user, tool, outcome, code, durationMs })),
-  publicUrl: PUBLIC_URL,
+const PAGE_DIR = join(import.meta.dirname, 'dist');
+await build({
+  root: join(import.meta.dirname, 'page'),
+  logLevel: 'error',
+  resolve: { alias: { 'rxmcp/remote': join(import.meta.dirname, '../../src/remote/index.ts') } },
+  build: { outDir: PAGE_DIR, emptyOutDir: true },
 });
 
-console.log(`Backend: ${service.url}
-Notes server: ${NOTES_URL ?? notes.url}
+const office = await startOffice(Number(DEMO_PORT));
+let isStopping = false;
 
-An editor and a reader see different tools:
-  curl -H 'Authorization: Bearer editor-key' ${service.url}/tools
-  curl -H 'Authorization: Bearer reader-key' ${service.url}/tools
-
-A call streams its progress. Press Ctrl-C in curl, and it is cancelled at the MCP server:
-  curl -N -H 'Authorization: Bearer reader-key' -d '{"pages":10}' ${service.url}/tools/build_report
-
-A user signs in to a server of their own, and gets its tools:
-  curl -L -H 'Authorization: Bearer reader-key' ${service.url}/servers/notes/sign-in
-  curl -H 'Authorization: Bearer reader-key' -d '{"text":"Hi"}' ${service.url}/tools/notes_add
-`);
-
-workspace.activity$.subscribe(({ account, tool, outcome }) =>
-  console.log(`MCP server: ${tool} for ${account} ${outcome}`),
-);
-
-async function drain() {
-  console.log('Draining');
-  await service.close({ drainMs: 10_000 });
-  await Promise.all([workspace.close(), notes.close(), redis?.close()]);
+/** The replicas share one port, and take its connections in turn. One that dies is replaced. */
+async function startReplica() {
+  const replica = cluster.fork({ PORT, PUBLIC_URL, PAGE_DIR, DEMO_URL: office.url });
+  // One that cannot start has printed why, and would fail again.
+  const giveUp = () => isStopping || process.exit(1);
+  await once(replica.on('exit', giveUp), 'listening');
+  replica.off('exit', giveUp).on('exit', () => isStopping || startReplica());
+  console.log(`Replica ${replica.process.pid} is up`);
 }
 
-let draining: Promise<void> | undefined;
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => (draining ??= drain()));
+cluster.setupPrimary({ exec: join(import.meta.dirname, 'replica.ts') });
+await Promise.all([startReplica(), process.env.REDIS_URL && startReplica()]);
+console.log(`Open ${PUBLIC_URL}`);
+
+async function stop() {
+  isStopping = true;
+  const replicas = Object.values(cluster.workers ?? {}).map((replica) => replica!.process);
+  await Promise.all(replicas.map((replica) => replica.kill() && once(replica, 'exit')));
+  process.exit();
+}
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);

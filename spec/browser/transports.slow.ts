@@ -3,11 +3,9 @@ import { EventEmitter, once } from 'node:events';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import { McpServer } from '@modelcontextprotocol/server';
 import { expect } from 'chai';
-import type { Browser, Page } from 'playwright-core';
 import { listen } from '../../examples/backend/listen.js';
 import { cors, serve } from '../../examples/dashboard/servers/serve.js';
-import { bundle } from './bundle.js';
-import { launchChromium } from './chromium.js';
+import { inEachBrowser, serveBundle } from './browsers.js';
 
 // What the bundle puts into the page. The functions given to `page.evaluate` run there.
 declare const rxmcp: typeof import('rxmcp');
@@ -37,12 +35,10 @@ function createServer() {
   return server;
 }
 
-describe('in Chromium', () => {
+inEachBrowser('the client', (openPage) => {
   const cleanups: (() => Promise<unknown>)[] = [];
   let site: Awaited<ReturnType<typeof listen>>;
-  let browser: Browser;
-  let page: Page;
-  let errors: Error[];
+  let page;
 
   async function start(transport: 'http' | 'sse' | 'ws') {
     const server = await serve(transport, createServer);
@@ -91,40 +87,16 @@ describe('in Chromium', () => {
   }
 
   before(async () => {
-    const { chunks } = await bundle({
+    site = await serveBundle({
       rxmcp: 'rxmcp',
       store: 'rxmcp/store',
       chat: 'rxmcp/chat',
       testing: 'rxmcp/testing',
     });
-    const entry = chunks.find(({ isEntry }) => isEntry)!.fileName;
-    site = await listen(({ url }, response) => {
-      const chunk = chunks.find(({ fileName }) => url === `/${fileName}`);
-      response.setHeader('Content-Type', `text/${chunk ? 'javascript' : 'html'}; charset=utf-8`);
-      response.end(chunk?.code ?? `<script type="module" src="/${entry}"></script>`);
-    });
-    browser = await launchChromium();
   });
-
-  beforeEach(async () => {
-    errors = [];
-    page = await browser.newPage();
-    page.on('pageerror', (error) => errors.push(error));
-    // tsx wraps named functions in this helper, also those that are sent to the page.
-    await page.addInitScript('globalThis.__name = (fn) => fn');
-    await page.goto(site.url);
-  });
-
-  afterEach(async () => {
-    await page.close();
-    await Promise.all(cleanups.splice(0).map((cleanup) => cleanup()));
-    expect(errors).to.deep.equal([]);
-  });
-
-  after(async () => {
-    await browser?.close();
-    await site?.close();
-  });
+  beforeEach(async () => (page = await openPage(site.url)));
+  afterEach(() => Promise.all(cleanups.splice(0).map((cleanup) => cleanup())));
+  after(() => site?.close());
 
   const remotes: Record<string, () => Promise<Config>> = {
     'Streamable HTTP': async () => ({ url: await start('http') }),

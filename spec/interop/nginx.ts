@@ -23,7 +23,8 @@ function issueCertificates(bin: string, cwd: string) {
   return { ca: read('ca.pem'), cert: read('client.pem'), key: read('client.key') };
 }
 
-async function freePort() {
+/** A port on loopback that nothing listens on. */
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
