@@ -1,9 +1,10 @@
 // The MCP side of the backend: a client for each user, on the servers that they have added.
 import { concatMap, fromEventPattern, map, startWith } from 'rxjs';
 import { createClientPool, createSyncClient, onElicitation, publicAddress } from 'rxmcp';
-import { requireApproval, serverPrefix, type SharedStorage, type ToolCall } from 'rxmcp';
+import { requireApproval, serverPrefix, type ToolCall } from 'rxmcp';
 import { askCaller } from 'rxmcp/durable';
 import { oauth } from 'rxmcp/oauth';
+import type { SharedStorage } from 'rxmcp/storage';
 
 export interface Settings {
   readonly storage: SharedStorage;

@@ -18,7 +18,7 @@ describe('a page whose connection has only ever been listed from the cache', () 
     const elsewhere = clientOf(host, storage, {}, {}, settings);
     await elsewhere.signIn();
     await elsewhere.call();
-    const { mcp } = clientOf(host, storage, {}, { idleMs: 20 }, settings);
+    const { mcp } = clientOf(host, storage, {}, {}, { ...settings, idleMs: 20 });
     const calls = durableCalls(mergeSources(open({}), mcp), { storage, key: 'ada' });
     const page = pageOf(createStoreHandler(() => calls));
     const asleep = ({ connections, tools }) =>
