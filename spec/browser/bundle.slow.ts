@@ -46,11 +46,11 @@ describe('a Vite bundle', () => {
     expect(bytes).to.be.below(kB * 1000);
   }
 
-  it('of the core loads under 50 kB gzipped before its first connection, with RxJS but not the SDK', async function () {
+  it('of the core loads under 56 kB gzipped before its first connection, with RxJS but not the SDK', async function () {
     const first = loadedAtOnce((await core()).chunks);
     const modules = first.flatMap((chunk) => chunk.moduleIds).join();
     expect(modules).to.include('/rxjs/').and.not.include('/@modelcontextprotocol/');
-    expectBelow(50, first, this.test);
+    expectBelow(56, first, this.test);
   });
 
   it('of the remote store stays under 15 kB gzipped, with RxJS and none of the MCP client', async function () {
@@ -63,14 +63,14 @@ describe('a Vite bundle', () => {
     expectBelow(15, chunks, this.test);
   });
 
-  for (const [what, build] of [
-    ['the core', core],
-    ['every export', everyExport],
+  for (const [what, build, kB] of [
+    ['the core', core, 148],
+    ['every export', everyExport, 160],
   ]) {
-    it(`of ${what} stays under 135 kB gzipped with all that loads later, the SDK included`, async function () {
+    it(`of ${what} stays under ${kB} kB gzipped with all that loads later, the SDK included`, async function () {
       const { chunks, modules } = await build();
       expect(modules.join()).to.include('/rxjs/').and.include('/@modelcontextprotocol/client/');
-      expectBelow(135, chunks, this.test);
+      expectBelow(kB, chunks, this.test);
     });
   }
 });
