@@ -139,7 +139,7 @@ function syncCalls(
  * the call's `questions`.
  *
  * @param source - A client, a view, merged sources or a search.
- * @throws {@link McpClientError} with the code `config`, if the options are wrong or the storage has no lock.
+ * @throws `McpClientError` with the code `config`, if the options are wrong or the storage has no lock.
  * @example
  * ```ts
  * const calls = durableCalls(mcp, { storage, key: userId });

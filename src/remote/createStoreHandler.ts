@@ -85,7 +85,7 @@ function statesFor(user$: User$, request: Request) {
  *
  * @param callsOf - Gives the durable calls of a request's user, or `undefined` for a 401. It gets all
  * the arguments that the handler was called with, such as a framework's context.
- * @throws {@link McpClientError} with the code `config`, if the options are wrong.
+ * @throws `McpClientError` with the code `config`, if the options are wrong.
  * @example
  * ```ts
  * const handler = createStoreHandler((request) => {
