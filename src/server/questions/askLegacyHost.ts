@@ -31,15 +31,17 @@ export function askLegacyHost(
       subscriber.complete();
     });
     const message = { jsonrpc: '2.0' as const, id, ...requestFor(question, false) };
+    let wasSent = false;
     outbox.announce(id, async () => {
       if (subscriber.closed) return;
+      wasSent = true;
       await server.transport
         ?.send(message, { relatedRequestId: request.mcpReq.id })
         .catch((error: unknown) => subscriber.error(error));
     });
     return () => {
       const withdrawal = { method: 'notifications/cancelled', params: { requestId: id } };
-      if (room.replies.delete(id))
+      if (room.replies.delete(id) && wasSent)
         outbox.announce(`withdraw ${id}`, () => request.mcpReq.notify(withdrawal));
     };
   });
