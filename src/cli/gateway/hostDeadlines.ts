@@ -5,10 +5,12 @@ import type { ClientOptions, Customizer, McpAsyncClient, RequestOptions } from '
 
 /** How long a request waits at most for a server that is down, before the host is told why. */
 const MAX_DOWN_MS = 20_000;
+/** How long a program has for its first handshake, and for a list: as long as a host on the SDK would give it. */
+const START_MS = 60_000;
 
 /**
  * Leaves the deadline of a request to the host, as on a direct connection. A timeout from the
- * config or the command line still holds, and handshakes and lists keep the usual one.
+ * config or the command line still holds, and handshakes and lists keep one.
  */
 export class HostDeadlines {
   /** The connections that the user has given no timeout, each with what fails the requests that wait for it. */
@@ -25,7 +27,7 @@ export class HostDeadlines {
   readonly customizer: Customizer = (name, spec) => {
     if (spec.requestTimeoutMs !== Infinity) return (this.#unlimited.delete(name), spec);
     if (!this.#unlimited.has(name)) this.#unlimited.set(name, new Subject());
-    return { ...spec, requestTimeoutMs: undefined };
+    return { ...spec, requestTimeoutMs: spec.command ? START_MS : undefined };
   };
 
   /** For the client's tools. */
