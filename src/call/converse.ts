@@ -75,10 +75,11 @@ class Conversation {
   }
 
   #toolRequest(from: Checkpoint, confirm: () => void): ToolRequest {
-    const { definition, args, meta, request: caller } = this.outgoing;
+    const { call, definition, args, meta, request: caller } = this.outgoing;
     const round = from.type === 'input' ? from : undefined;
     const hasVisited = this.refusals.includes('visit');
-    return { definition, args, meta, caller, round, confirm, hasVisited };
+    const taskTtlMs = call.journal?.keepMs;
+    return { definition, args, meta, caller, round, confirm, hasVisited, taskTtlMs };
   }
 
   /** Sends one request. For a durable call, that is claimed in the storage first. */

@@ -1,11 +1,14 @@
 import { concatMap, defer, EMPTY, expand, from, last, map, merge, mergeMap, of, range } from 'rxjs';
 import { toArray, type Observable } from 'rxjs';
-import { isRecord } from '../data/values.js';
+import { memoize } from '../data/memoize.js';
 import { McpClientError } from '../model/errors.js';
-import { decodeStored, encodeStored, storageKey, type StoredFormat } from '../model/storage.js';
+import { encodeStored, storageKey } from '../model/storage.js';
+import { Batches } from './batches.js';
 import type { CallStore } from './callStore.js';
-import type { Text } from './cells.js';
+import type { Cells, Text } from './cells.js';
 import { clock, expiryOf } from './storedCall.js';
+import { decode, earliest, HEAD_FORMAT, NO_CALLS, PAGE_FORMAT, without } from './storedList.js';
+import type { Entry, Head } from './storedList.js';
 
 /** How many calls one key may have. */
 export const MAX_CALLS = 100_000;
@@ -15,50 +18,8 @@ const PAGE_SIZE = 100;
 /** When a call that cannot be read is looked at again. */
 const DAMAGED_MS = 86_400_000;
 
-/** A call's id, and the earliest time at which it can expire. */
-type Entry = readonly [id: string, dueAt: number];
-
-/** The newest entries. Older ones are in the pages from `firstPage` up to `nextPage`, which never change. */
-interface Head {
-  readonly entries: readonly Entry[];
-  readonly firstPage: number;
-  readonly nextPage: number;
-  /** How many entries there are in all. */
-  readonly count: number;
-  /** When the oldest entries are next worth a look. */
-  readonly sweepAt: number;
-}
-
-const isEntries = (value: unknown): value is readonly Entry[] =>
-  Array.isArray(value) &&
-  value.every(
-    (each) => Array.isArray(each) && typeof each[0] === 'string' && Number.isFinite(each[1]),
-  );
-
-const PAGE_FORMAT: StoredFormat<readonly Entry[]> = { version: 1, is: isEntries };
-const HEAD_FORMAT: StoredFormat<Head> = {
-  version: 1,
-  is: (value): value is Head =>
-    isRecord(value) &&
-    isEntries(value.entries) &&
-    [value.firstPage, value.nextPage, value.count, value.sweepAt].every(Number.isFinite),
-};
-
-const NO_CALLS: Head = { entries: [], firstPage: 0, nextPage: 0, count: 0, sweepAt: 0 };
-
-const earliest = (entries: readonly Entry[]) => Math.min(...entries.map(([, dueAt]) => dueAt));
-
-function without(entries: readonly Entry[], gone: readonly Entry[]): Entry[] {
-  const known = new Set(gone.map(String));
-  return entries.filter((entry) => !known.has(String(entry)));
-}
-
-function decode<T>(format: StoredFormat<T>, key: string, text: Text): T | undefined {
-  const { value, problem } = decodeStored(format, text);
-  if (!problem) return value;
-  const message = `The list of calls under the key ${key} ${problem}, and is left as it is.`;
-  throw new McpClientError('storage', message);
-}
+/** Calls that a process starts side by side are listed by one write, so that they do not compete for the head. */
+const additionsTo = memoize<Cells, Batches<Entry, Head>>(() => new Batches(PAGE_SIZE));
 
 /** The ids of one key's calls, since a storage cannot list its keys. Adding one costs the same however many there are. */
 export class CallIndex {
@@ -76,6 +37,13 @@ export class CallIndex {
 
   /** Adds an id before its call is stored, so that no call is ever unlisted. Emits whether a sweep is due. */
   add(id: string, dueAt: number): Observable<boolean> {
+    return additionsTo(this.store.cells)
+      .add(this.#headKey, [id, dueAt], (added) => this.#addAll(added))
+      .pipe(map(({ sweepAt, entries }) => sweepAt <= clock() && entries.at(-1)?.[0] === id));
+  }
+
+  #addAll(added: readonly Entry[]): Observable<Head> {
+    const dueAt = earliest(added);
     return this.#editHead((head) => {
       if (head.count >= MAX_CALLS && head.sweepAt > clock()) {
         const message = `This key has ${MAX_CALLS} durable calls, which is the limit. Lower keepMs, or use more keys.`;
@@ -84,12 +52,12 @@ export class CallIndex {
       return (head.entries.length < PAGE_SIZE ? of(head) : this.#withPageSealed(head)).pipe(
         map(({ entries, count, sweepAt, ...pages }) => ({
           ...pages,
-          entries: [...entries, [id, dueAt] as const],
-          count: count + 1,
+          entries: [...entries, ...added],
+          count: count + added.length,
           sweepAt: count > 0 ? Math.min(sweepAt, dueAt) : dueAt,
         })),
       );
-    }).pipe(map(({ sweepAt }) => sweepAt <= clock()));
+    });
   }
 
   /** Emits all ids. The call of one may be gone, or not yet stored. */

@@ -1,6 +1,7 @@
 import { concat, concatMap, defer, distinctUntilChanged, EMPTY, filter, finalize } from 'rxjs';
 import { identity, ignoreElements, map, merge, of, repeat, retry, share, Subject } from 'rxjs';
-import { switchMap, takeWhile, tap, timer, type Observable } from 'rxjs';
+import { catchError, delay, switchMap, takeWhile, tap, timeout, timer } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { excerpt } from '../data/text.js';
 import { sameData } from '../data/values.js';
 import type { ToolContext } from '../index.js';
@@ -11,7 +12,7 @@ import { cancelledAt, interrupted } from './endings.js';
 import type { Home } from './home.js';
 import { hasEnded } from './insides.js';
 import { Runner, WATCH_AFTER_MS } from './runner.js';
-import { leaseFor } from './runnerWrites.js';
+import { LEASE_MS, leaseFor } from './runnerWrites.js';
 import { clock, ended, openQuestions, shown, type StoredCall } from './storedCall.js';
 import type { DurableCall } from './types.js';
 
@@ -112,20 +113,22 @@ export class Joining {
   #watch(first: Loaded): Observable<DurableCall> {
     const { store, closed$ } = this.home;
     const id = this.#runnerId;
+    // A runner of its own reports what closing means for the call.
+    const closing = ({ runner }: StoredCall) =>
+      closed$.pipe(
+        filter(() => !runner || runner.id !== this.#runnerId),
+        map(() => {
+          throw closedError();
+        }),
+      );
     const stored$ = store.watch(first, id === undefined ? 0 : WATCH_AFTER_MS).pipe(
       switchMap((loaded) => {
-        if (!loaded.call) throw unknownCall(loaded.id);
-        return concat(of(loaded.call), this.#tend(loaded, loaded.call));
+        const { call } = loaded;
+        if (!call) throw unknownCall(loaded.id);
+        return concat(of(call), merge(closing(call), this.#tend(loaded, call)));
       }),
     );
-    // A runner of its own reports what closing means for the call.
-    const closing$ = closed$.pipe(
-      filter(() => !store.cells.runners.has(this.#runnerId ?? '')),
-      map(() => {
-        throw closedError();
-      }),
-    );
-    return merge(this.#news, stored$, closing$).pipe(
+    return merge(this.#news, stored$).pipe(
       map(shown),
       distinctUntilChanged(sameData),
       takeWhile((call) => !hasEnded(call), true),
@@ -146,7 +149,8 @@ export class Joining {
     }
     const deathOfRunner$ = defer(() => {
       const livesMs = runnerLivesMs(this.home, call);
-      return livesMs > 0 ? timer(livesMs) : of(0);
+      if (livesMs === 0) return of(0);
+      return timer(livesMs).pipe(concatMap(() => this.#afterAnyOutage(call.id)));
     });
     // Any change of the call ends this, so it is repeated only if the storage has failed or a timer was early.
     return deathOfRunner$.pipe(
@@ -154,6 +158,15 @@ export class Joining {
       retry({ delay: PATIENCE_MS }),
       repeat({ delay: PATIENCE_MS }),
       ignoreElements(),
+    );
+  }
+
+  /** A runner cannot show life while the storage is down, so it gets time for that when the storage is back. */
+  #afterAnyOutage(id: string): Observable<unknown> {
+    const read$ = this.home.store.load(id);
+    return read$.pipe(
+      timeout(PATIENCE_MS),
+      catchError(() => read$.pipe(retry({ delay: PATIENCE_MS }), delay(LEASE_MS))),
     );
   }
 

@@ -33,6 +33,7 @@ export interface Starter {
 /** One process's work on one durable call: an ordinary call, whose progress and questions go to the storage. */
 export class Runner implements Journal, Asker {
   readonly key: string;
+  readonly keepMs: number;
   readonly resumeFrom: Position<Checkpoint> | undefined;
   isCancelled: boolean;
   isPaused = false;
@@ -57,6 +58,7 @@ export class Runner implements Journal, Asker {
   ) {
     const { position, meant, questions, isCancelling = false } = from.call;
     this.key = home.store.key;
+    this.keepMs = from.call.keepMs;
     this.resumeFrom = this.#position = position as Position<Checkpoint> | undefined;
     this.isCancelled = isCancelling;
     this.#meant = meant;
@@ -117,8 +119,8 @@ export class Runner implements Journal, Asker {
 
   note(position: Position): void {
     const { stage } = (this.#position = position);
-    const isNewRound = stage.type === 'unsent' || (stage.type === 'input' && !stage.inputResponses);
-    if (isNewRound)
+    // A round's answers are in its request now, and hold for no later question.
+    if (stage.type === 'sent')
       for (const [digest, { type }] of this.#answers)
         if (type !== 'approval') this.#answers.delete(digest);
     if (isCheckpoint(stage)) this.#save((call) => ({ ...call, position }));
@@ -177,6 +179,8 @@ export class Runner implements Journal, Asker {
     };
     return this.#writes.save(ask).pipe(
       concatMap((loaded) => this.home.store.watch(loaded)),
+      // Nobody can answer for a runner that was taken for dead.
+      tap(({ call }) => call?.runner?.id === this.id || this.#leave(identity)),
       map(({ call }) => call?.questions.find((each) => each.id === id)?.answer),
       filter((answer) => answer !== undefined),
       take(1),
@@ -218,7 +222,11 @@ export class Runner implements Journal, Asker {
     if (this.#work.closed) return;
     this.isPaused = true;
     const release: Edit = ({ runner, ...call }) => {
-      const questions = call.questions.filter(({ answer }) => answer !== undefined);
+      // A claim has dropped the answers of its round, even if its request was then never sent.
+      const unsent = [...this.#answers.values()].filter(
+        ({ id }) => !call.questions.some((each) => each.id === id),
+      );
+      const questions = [...call.questions, ...unsent].filter(({ answer }) => answer !== undefined);
       return edit({ ...call, questions, meant: this.#meant, position: this.#position });
     };
     this.#stop(() => this.#writes.finish(release));

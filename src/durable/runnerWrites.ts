@@ -9,7 +9,7 @@ import { clock, type StoredCall } from './storedCall.js';
 /** How often a runner shows that it is alive. */
 export const HEARTBEAT_MS = 2000;
 /** How long after its last sign of life a runner is taken for dead. */
-const LEASE_MS = 10_000;
+export const LEASE_MS = 10_000;
 const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 2000;
 /** How long a client that has closed goes on trying to save. */

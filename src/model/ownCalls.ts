@@ -40,6 +40,8 @@ export interface Position<S extends Stage = Stage> extends ToolIdentity {
 export interface Journal {
   /** Where an earlier run of the call has stopped. */
   readonly resumeFrom: Position<Checkpoint> | undefined;
+  /** How long the call is kept, and so how long its task should be. */
+  readonly keepMs: number;
   /** Whether the call is being cancelled. Nothing else cancels its task. */
   readonly isCancelled: boolean;
   /** Whether the call leaves this process unfinished, to go on later. */

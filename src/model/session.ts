@@ -86,6 +86,8 @@ export interface ToolRequest {
   readonly confirm: () => void;
   /** Whether the user has already been sent to a URL for this call. */
   readonly hasVisited: boolean;
+  /** How long a legacy server is asked to keep the call's task, if not the usual time. */
+  readonly taskTtlMs?: number;
 }
 
 /** A call's result, as a session gives it. */

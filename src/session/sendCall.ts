@@ -19,6 +19,8 @@ import { visitsIn, visitUrls } from './visitUrls.js';
 
 /** How long a legacy server is asked to keep a task. */
 const TASK_TTL_MS = 3_600_000;
+/** The SDK's servers give that time to `setTimeout`, which takes a longer one as none. */
+const MAX_TASK_TTL_MS = 2 ** 31 - 1;
 
 /** How the SDK's servers refuse a `requestState` that has expired. */
 function isStaleState({ cause }: Fault): boolean {
@@ -86,11 +88,12 @@ export function sendCall(
   offersTasks: boolean,
 ): Observable<CallProgress | ToolReply> {
   const { rpc, inbox, faults } = channel;
-  const { definition, args, meta, caller, round } = request;
+  const { definition, args, meta, caller, round, taskTtlMs = 0 } = request;
   const params: Fields = { name: definition.name, arguments: args, _meta: meta };
   if (round) Object.assign(params, roundParams(round));
   const asTask = !rpc.isModern && offersTasks && definition.execution?.taskSupport === 'required';
-  if (asTask) params.task = { ttl: TASK_TTL_MS };
+  if (asTask)
+    params.task = { ttl: Math.min(Math.max(Math.ceil(taskTtlMs), TASK_TTL_MS), MAX_TASK_TTL_MS) };
   const mirrors = rpc.isModern && rpc.link.streamPerRequest;
   const headers = mirrors ? argumentHeaders(definition, args) : undefined;
 
