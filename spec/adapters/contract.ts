@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { expect } from 'chai';
-import { firstValueFrom, NEVER } from 'rxjs';
+import { first, firstValueFrom, NEVER } from 'rxjs';
+import { askCaller, durableCalls } from '../../src/durable/index.js';
 import { createSyncClient, localTool, requireApproval, withTools } from '../../src/index.js';
 import { toolSearch } from '../../src/search/index.js';
 import { fakeTool } from '../../src/testing/index.js';
@@ -54,6 +55,20 @@ export function itCarriesCalls(fixture, drive: Drive) {
     expect(replies).to.deep.equal([{ text: '青岛: 晴', images: [], isError: false }]);
     expect(answer).to.equal('Done.');
     expect(fixture.server.calls).to.deep.equal([{ name: '查天气', args, meta: {} }]);
+  });
+
+  it('waits while a durable call is approved through another source', async () => {
+    const options = { storage: new Map(), key: 'ada' };
+    const replica = () => durableCalls(fixture.mcp.view(requireApproval(askCaller)), options);
+    const running = drive(replica(), [['report']]);
+    const other = replica();
+    const [{ id, questions }] = await firstValueFrom(
+      other.async.list$.pipe(first(([call]) => call?.state === 'waiting')),
+    );
+    expect(fixture.server.calls).to.deep.equal([]);
+    await other.answer(id, questions[0].id, true);
+    expect((await running).replies[0].text).to.include('Warm.');
+    expect(fixture.server.calls).to.have.length(1);
   });
 
   it('offers names and schemas as they are with portable: false', async () => {

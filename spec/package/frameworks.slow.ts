@@ -31,14 +31,14 @@ const testTools = ['chai', 'zod', '@modelcontextprotocol/sdk'].map(
 );
 
 /** Runs those specs in a project. What they import from src/ leads to the installed package. */
-async function runSpecs(project: Project, ...flags: string[]) {
+async function runSpecs(project: Project, ...more: string[]) {
   cpSync('spec', project.path('spec'), { recursive: true });
   for (const folder of ['spec', 'src']) project.write(`${folder}/package.json`, { type: 'module' });
   for (const { source, specifier } of entries)
     project.write(source, `export * from '${specifier}';`);
 
   const mocha = resolve('node_modules/mocha/bin/mocha.js');
-  const options = ['--timeout', '60000', '--exit', '--reporter', 'dot', ...flags];
+  const options = ['--timeout', '60000', '--exit', '--reporter', 'dot', ...more];
   const loader = ['--import', import.meta.resolve('tsx/esm')];
   expect(await project.run('node', ...loader, mocha, ...options, ...SPECS)).to.match(
     /[1-9]\d+ passing/,
@@ -55,14 +55,25 @@ describe('the optional peers', () => {
 
     before(async function () {
       this.timeout(INSTALL_MS);
-      const latest = [...peers, 'langchain', '@llamaindex/workflow', 'typescript', '@types/node'];
+      const latest = [
+        ...peers,
+        'langchain',
+        '@llamaindex/workflow',
+        '@ai-sdk/openai',
+        'typescript',
+        '@types/node',
+      ];
       const packages = [...latest.map((name) => `${name}@latest`), ...testTools];
       project = await createProject('latest', { packages, nodeBin: await node24() });
     });
 
     it('pass the specs of the adapters and the models', async function () {
       this.test.title += ` (${peers.map((peer) => `${peer} ${project.versionOf(peer)}`).join(', ')})`;
-      await runSpecs(project);
+      await runSpecs(
+        project,
+        'spec/durable/adapters.spec.ts',
+        'spec/adapters/openaiResponses.latest.ts',
+      );
     });
 
     it('accept the types of the adapters and the models, in the latest TypeScript', async () => {

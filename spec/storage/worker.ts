@@ -5,8 +5,10 @@ import { fileStorage, redisStorage } from '../../src/storage/index.js';
 /** A storage by its kind, at a folder or a URL. `close` ends its client. */
 export async function storageOf(kind: string, where: string) {
   if (kind === 'files') return { ...fileStorage(where), close() {} };
-  const client =
-    kind === 'ioredis' ? new Redis(where) : await createClient({ url: where }).connect();
+  const client = kind === 'ioredis' ? new Redis(where) : createClient({ url: where });
+  // Both reconnect by themselves.
+  client.on('error', () => undefined);
+  if (kind !== 'ioredis') await client.connect();
   return { ...redisStorage(client), close: () => client.quit() };
 }
 
