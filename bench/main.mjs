@@ -58,8 +58,11 @@ async function main() {
   const gateways = options.gateway
     ? await (await import('./gateway/measure.mjs')).measureGateways(options)
     : [];
+  const durable = options.durable
+    ? await (await import('./durable/measure.mjs')).measureDurable(options)
+    : [];
   const clients = cells.length > 0 ? report(cells) : [];
-  console.log([...heading(options), ...clients, ...gateways, ...profiles].join('\n\n'));
+  console.log([...heading(options), ...clients, ...gateways, ...durable, ...profiles].join('\n\n'));
   return cells.some(({ series }) => series.some(({ error }) => error)) ? 1 : 0;
 }
 

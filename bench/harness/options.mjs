@@ -7,7 +7,7 @@ const DEFAULT_ROUNDS = 3;
 
 export const usage = () => `npm run bench -- [options]
 
-  --scenarios A,B  ${Object.keys(scenarios({})).join(', ')}, gateway
+  --scenarios A,B  ${Object.keys(scenarios({})).join(', ')}, gateway, durable
                    A first word, such as "http", picks all that start with it.
   --clients A,B    ${Object.keys(CLIENTS).join(', ')}; or "all"
   --eras A,B       ${Object.keys(VERSIONS).join(', ')}
@@ -46,7 +46,7 @@ export function readOptions() {
   const all = scenarios({ smoke });
   const eras = choose('eras', values.eras, Object.keys(VERSIONS));
   const clients = choose('clients', values.clients, Object.keys(CLIENTS));
-  const chosen = choose('scenarios', values.scenarios, [...Object.keys(all), 'gateway']);
+  const chosen = choose('scenarios', values.scenarios, [...Object.keys(all), 'gateway', 'durable']);
   const cells = chosen
     .filter((name) => name in all)
     .flatMap((name, i) => {
@@ -67,6 +67,7 @@ export function readOptions() {
   return {
     cells,
     gateway,
+    durable: chosen.includes('durable'),
     eras,
     rounds,
     everyRound: values.rounds !== undefined,

@@ -4,7 +4,7 @@ import { createSyncClient, serverPrefix } from '../../src/index.js';
 import { isRunning, onCleanUp, until } from '../support/servers.js';
 import { startFleet } from './fleet.js';
 import { audit } from './ledger.js';
-import { HEAP_SLACK, measureAtRest, mib, printChecks, zero } from './measure.js';
+import { flatChecks, measureAtRest, printChecks, zero } from './measure.js';
 import { traffic } from './traffic.js';
 
 const SERVERS = 20;
@@ -46,18 +46,11 @@ async function soak(calls: number) {
 /** Runs the part, prints its checks, and tells whether all hold. */
 export async function soakCalls(calls: number) {
   const { answered, interrupted, kills, errors, before, after, ...counts } = await soak(calls);
-  const flat = (label, key, slack = 0, show = String) => [
-    label,
-    `${show(before[key])} -> ${show(after[key])}`,
-    after[key] <= before[key] + slack,
-  ];
   const checks = [
     zero('calls lost', counts.lost),
     zero('calls duplicated', counts.duplicated),
     zero('answers to the wrong caller', counts.misdelivered),
-    flat('heap', 'heap', HEAP_SLACK, mib),
-    flat('handles and timers', 'handles'),
-    flat('open files and sockets', 'files'),
+    ...flatChecks(before, after),
     zero('children left after close()', counts.left),
   ];
   console.log(`${calls} calls over ${SERVERS} servers, with ${kills} kills`);

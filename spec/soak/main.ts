@@ -1,11 +1,15 @@
-// Usage: npm run soak [-- CALLS [USERS]]. A 0 leaves that part out.
+// Usage: npm run soak [-- CALLS [USERS [DURABLE [WAITING]]]]. A 0 leaves that part out.
 import { cleanUp } from '../support/servers.js';
 import { soakCalls } from './calls.js';
+import { soakRestarts } from './durable/restarts.js';
+import { soakWaiting } from './durable/waiting.js';
 import { soakUsers } from './users/users.js';
 
 const PARTS = [
   { name: 'CALLS', run: soakCalls, size: Number(process.argv[2] ?? 100_000) },
   { name: 'USERS', run: soakUsers, size: Number(process.argv[3] ?? 10_000) },
+  { name: 'DURABLE', run: soakRestarts, size: Number(process.argv[4] ?? 10_000) },
+  { name: 'WAITING', run: soakWaiting, size: Number(process.argv[5] ?? 100_000) },
 ];
 
 for (const { name, size } of PARTS) {

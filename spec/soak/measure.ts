@@ -42,3 +42,17 @@ export function printChecks(checks, errors: Map<string, number>) {
   for (const [what, times] of errors) console.log(`\n${times} x ${what}`);
   return checks.every(([, , ok]) => ok);
 }
+
+/** The checks that a process holds no more than it did. */
+export function flatChecks(before, after) {
+  const flat = (label, key, slack = 0, show = String) => [
+    label,
+    `${show(before[key])} -> ${show(after[key])}`,
+    after[key] <= before[key] + slack,
+  ];
+  return [
+    flat('heap', 'heap', HEAP_SLACK, mib),
+    flat('handles and timers', 'handles'),
+    flat('open files and sockets', 'files'),
+  ];
+}
