@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect } from 'chai';
+import { codeFrom } from './project.js';
 
 const OUT = '.cache/docs';
 const pages = [
@@ -70,6 +71,36 @@ describe('the README and the docs', () => {
     const { stdout, stderr, status } = run(script, { PATH: `${resolve(OUT)}:${process.env.PATH}` });
     expect({ stderr, status }).to.deep.equal({ stderr: '', status: 0 });
     expect(stdout).to.include('[FILE] package.json');
+  });
+
+  it('begin durable calls with an approval that a second process gives', () => {
+    const folder = resolve(OUT, 'approve');
+    mkdirSync(folder);
+    const server = resolve('node_modules/.bin/mcp-server-filesystem');
+    writeFileSync(`${folder}/npx`, `#!/bin/sh\nexec "${server}" .\n`, { mode: 0o755 });
+    writeFileSync(`${folder}/approve.mjs`, codeFrom('docs/durable.md', 'hello.txt'));
+    const env = {
+      ...process.env,
+      PATH: `${folder}:${process.env.PATH}`,
+      TSX_TSCONFIG_PATH: resolve('tsconfig.json'),
+    };
+    const approve = (...args) =>
+      execFileSync(process.execPath, ['--import', 'tsx', 'approve.mjs', ...args], {
+        cwd: folder,
+        env,
+        encoding: 'utf8',
+      });
+    const file = `${folder}/hello.txt`;
+
+    const waiting = approve();
+    expect(existsSync(file)).to.equal(false);
+    const done = approve('yes');
+    expect(readFileSync(file, 'utf8')).to.equal('Hello');
+    expect(readFileSync('docs/durable.md', 'utf8')).to.include(
+      `${waiting}$ node approve.mjs yes\n${done}`,
+    );
+    rmSync(file);
+    expect([approve('yes'), existsSync(file)]).to.deep.equal([done, false]);
   });
 
   it('link to headings that exist', () => {
