@@ -1,4 +1,4 @@
-// Measures toolSearch's recall and speed on the catalogs and tasks in a folder. See docs/many-tools.md.
+// Measures toolSearch's recall and speed on the catalogs and tasks in a folder. See bench/README.md.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BehaviorSubject } from 'rxjs';

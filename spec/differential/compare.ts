@@ -101,7 +101,7 @@ export async function visit(connect, kind, script) {
  * the SDK cannot follow fails too, since it would prove nothing.
  *
  * `needsLegacy` marks a known difference: rxmcp must fail with an error that matches it, and do as
- * the SDK does with `protocol: 'legacy'`. docs/compatibility.md lists these.
+ * the SDK does with `protocol: 'legacy'`. docs/from-the-sdk.md lists these.
  */
 export function compare(title: string, kind: keyof typeof servers, scripts, shared = {}) {
   describe(title, () => {

@@ -7,7 +7,7 @@ import { DISCOVERY, HANDSHAKE, SERVER_INFO } from './peer.js';
 const VALUES = [undefined, null, '', 'odd', 0, 1.5, true, [], {}];
 
 /**
- * The tools that rxmcp leaves out on purpose, as docs/compatibility.md says. The SDK refuses the
+ * The tools that rxmcp leaves out on purpose, as docs/from-the-sdk.md says. The SDK refuses the
  * malformed ones too, but only in the legacy era.
  */
 const isKnown = (note: string, modern: boolean) =>

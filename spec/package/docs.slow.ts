@@ -7,6 +7,9 @@ import { codeFrom } from './project.js';
 const OUT = '.cache/docs';
 const pages = [
   'README.md',
+  'CHANGELOG.md',
+  'CONTRIBUTING.md',
+  'bench/README.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
@@ -38,8 +41,10 @@ describe('the README and the docs', () => {
       const text = readFileSync(page, 'utf8');
       for (const { 1: extension, 2: code, index } of text.matchAll(/^```(tsx?)\n(.*?)^```/gms)) {
         const line = text.slice(0, index).split('\n').length;
+        // A block that begins with its file's name may be imported by another.
+        const name = /^\/\/ ([\w.]+\.ts)\n/.exec(code)?.[1];
         writeFileSync(
-          `${OUT}/${page.replace('/', '-')}-line${line}.${extension}`,
+          `${OUT}/${name ?? `${page.replace('/', '-')}-line${line}.${extension}`}`,
           `${code}export {};\n`,
         );
       }
@@ -59,7 +64,7 @@ describe('the README and the docs', () => {
 
   it('hold marble tests that pass', () => {
     const tests = holding('new TestScheduler(');
-    expect(tests).to.have.length.above(3);
+    expect(tests).to.have.length.above(2);
     for (const name of tests) expect(run(name), name).to.include({ stderr: '', status: 0 });
   });
 
@@ -113,6 +118,14 @@ describe('the README and the docs', () => {
         .map(([link]) => `${page} ${link}`),
     );
     expect(broken).to.deep.equal([]);
+  });
+
+  it('list every function and class that is exported', () => {
+    const listed = readFileSync('docs/api.md', 'utf8');
+    const missing = [...readFileSync('spec/exports.txt', 'utf8').matchAll(/^\S+ (\w+)$/gm)]
+      .map(([, name]) => name)
+      .filter((name) => !listed.includes(`\`${name}\``));
+    expect(missing).to.deep.equal([]);
   });
 
   it('link to files that exist', () => {

@@ -80,6 +80,14 @@ export const tarball = lazy(async () => {
   return join(root, output.split('\n').at(-1));
 });
 
+/** An empty folder. */
+export function newProject(name: string) {
+  const folder = join(root, name);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  return projectIn(folder);
+}
+
 /** A project that has `packages`, and then installs rxmcp beside them with a plain `npm install`. */
 export async function createProject(
   name: string,
