@@ -1,8 +1,16 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { lastValueFrom, of, toArray } from 'rxjs';
+import { createChatClient } from '../../src/chat/index.js';
 import { parseExact, stringifyExact } from '../../src/data/json.js';
-import { createAsyncClient, resultText, validateArguments } from '../../src/index.js';
-import { fakeServer } from '../../src/testing/index.js';
+import { askCaller, durableCalls } from '../../src/durable/index.js';
+import {
+  createAsyncClient,
+  requireApproval,
+  resultText,
+  validateArguments,
+} from '../../src/index.js';
+import { fakeServer, scriptedModel } from '../../src/testing/index.js';
 import { onCall, reach, tool } from '../support/scripted.js';
 import { cleanUp, failure } from '../support/servers.js';
 import { now, outcome } from '../support/virtual.js';
@@ -89,6 +97,24 @@ describe('an integer past 2^53', () => {
     expect((await failure(mcp.callTool('t', { id: ID + 1n }))).message).to.include(
       'not a multiple of 3',
     );
+  });
+
+  it("is a string in a chat's events, which stay plain JSON", async () => {
+    const t = () => of({ type: 'result', result: { content: [], structuredContent: { id: ID } } });
+    const mcp = createAsyncClient({ connections: { s: fakeServer({ tools: { t } }) } });
+    const eventsWith = async (tools) => {
+      const model = scriptedModel([{ tool: 't', args: `{"id":${ID}}` }, 'ok']);
+      const events$ = createChatClient({ model, tools }).stream('?').pipe(toArray());
+      return JSON.parse(JSON.stringify(await lastValueFrom(events$)));
+    };
+    const [, { text, result }] = await eventsWith(mcp);
+    expect(text).to.equal(`{"id":${ID}}`);
+    expect(result.structuredContent).to.deep.equal({ id: `${ID}` });
+
+    const asking = mcp.view(requireApproval(askCaller));
+    const paused = await eventsWith(durableCalls(asking, { storage: new Map(), key: 'k' }));
+    expect(paused.at(-1).waiting[0].args).to.deep.equal({ id: `${ID}` });
+    await mcp.close();
   });
 });
 

@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { asyncScheduler, catchError, concatWith, defer, map, of, scheduled, startWith } from 'rxjs';
 import { takeWhile, throwError, type Observable } from 'rxjs';
+import { bigIntsAsText } from '../data/json.js';
 import type { DurableCall } from '../durable/types.js';
 import { failureText } from '../forModels/failureText.js';
 import { McpClientError, resultText, type CallProgress } from '../index.js';
@@ -46,7 +47,11 @@ function resultOf({ id, name }: ChatToolCall, result: CallToolResult): ToolResul
   const isError = result.isError === true;
   // Some backends refuse an empty message, and most have no flag for a failed call.
   const text = `${isError ? 'Error: ' : ''}${resultText(result) || '(no output)'}`;
-  return { type: 'tool-result', id, name, text, isError, result };
+  // Events are plain JSON, and applications pass them to `JSON.stringify`.
+  const { structuredContent: value } = result;
+  const plain =
+    value === undefined ? result : { ...result, structuredContent: bigIntsAsText(value) };
+  return { type: 'tool-result', id, name, text, isError, result: plain };
 }
 
 function failureOf({ id, name }: ChatToolCall, error: unknown): ToolResultEvent {
@@ -70,7 +75,7 @@ export function runCall(call: ChatToolCall, invoke: Invoke): Observable<ChatEven
     throw new McpClientError('invalid-arguments', message, { ran: 'no' });
   }).pipe(
     map((event): ChatEvent | Waiting => {
-      if (event.type === 'waiting') return event;
+      if (event.type === 'waiting') return bigIntsAsText(event);
       if (event.type === 'result') return resultOf(call, event.result);
       const { progress, total, message } = event;
       return { type: 'tool-progress', id, name, ...defined({ progress, total, message }) };
