@@ -2,6 +2,7 @@ import { inputRequired, MissingRequiredClientCapabilityError } from '@modelconte
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
 import { Subscription } from 'rxjs';
+import { reasonOf } from '../../forModels/failureText.js';
 import type { Host } from '../host.js';
 import { progressReporter } from '../progress.js';
 import { askLegacyHost } from './askLegacyHost.js';
@@ -22,6 +23,9 @@ interface Turn<Result> {
   readonly life: Subscription;
   readonly reply: (reply: Reply<Result>) => void;
 }
+
+const asError = (thrown: unknown) =>
+  thrown instanceof Error ? thrown : new Error(reasonOf(thrown));
 
 function decline(run: Run<unknown>, question: Question, reason: Error): void {
   const answer = declined(question);
@@ -100,7 +104,7 @@ export async function converse<Result>(
   return new Promise((resolve, reject) => {
     const life = new Subscription();
     const reply = (given: Reply<Result>) => (life.unsubscribe(), resolve(given));
-    const fail = (error: unknown) => (life.unsubscribe(), reject(error));
+    const fail = (error: unknown) => (life.unsubscribe(), reject(asError(error)));
     const giveUp = (error: unknown) => (fail(error), run.cancel());
     const report = progressReporter(host, request);
     let ask: Ask | undefined;
