@@ -12,7 +12,11 @@ describe("aiSdkTools, with OpenAI's Responses API,", () => {
     let request;
     const fetch = async (_url, { body }) => {
       request = JSON.parse(body);
-      return Response.json({ output: [], usage: { input_tokens: 1, output_tokens: 1 } });
+      return Response.json({
+        created_at: 0,
+        output: [],
+        usage: { input_tokens: 1, output_tokens: 1 },
+      });
     };
     const openai = createOpenAI({ baseURL: 'http://127.0.0.1/v1', apiKey: 'none', fetch });
     const tools = await aiSdkTools(fixture.mcp);
