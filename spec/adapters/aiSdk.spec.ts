@@ -102,7 +102,7 @@ describe('aiSdkTools', () => {
 
     const content = [{ type: 'tool-approval-response', approvalId, approved: true }];
     messages.push(...run.response.messages, { role: 'tool', content });
-    for (const _ of [1, 2]) {
+    for (let sent = 0; sent < 2; sent++) {
       const { model } = await request(messages, turn([], 'stop'));
       expect(reply(model.doGenerateCalls[0].prompt.at(-1).content.at(-1)).text).to.equal('Warm.');
     }

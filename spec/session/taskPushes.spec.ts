@@ -56,7 +56,7 @@ describe('the pushed status of a modern task', () => {
     await until(() => polls() === 2);
     const params = { message: 'Sure?', requestedSchema: { type: 'object', properties: {} } };
     const inputRequests = { sure: { method: 'elicitation/create', params } };
-    for (const _ of [1, 2]) push({ ...task, status: 'input_required', inputRequests });
+    for (let sent = 0; sent < 2; sent++) push({ ...task, status: 'input_required', inputRequests });
     await until(() => server.of('tasks/update')[0]);
     Object.assign(task, DONE);
     push({ taskId: 'k', status: 'completed' });
