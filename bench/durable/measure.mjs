@@ -10,7 +10,7 @@ const MAX_GROWTH = 1.2;
 const verdict = (isMet) => (isMet ? 'met' : 'missed');
 
 async function costs(replica, { smoke, rounds }) {
-  const [calls, stored] = smoke ? [10, 150] : [200, 10_000];
+  const [calls, stored] = smoke ? [10, 150] : [300, 20_000];
   await replica.ask('fill', stored, 'full');
   const rows = [
     { title: 'plain', key: () => undefined },
