@@ -41,6 +41,8 @@ class Shop extends EventEmitter {
   ledger = new Map();
   tasks = new InMemoryTaskStore();
   legacyTasks = new SharedLegacyTasks();
+  /** Withdraws the legacy questions whose client has died, since their timers would keep the process. */
+  questions = new Set();
   #released = new Set();
 
   constructor(stateSeconds) {
@@ -107,7 +109,9 @@ class Shop extends EventEmitter {
     server.registerTool('plain', { inputSchema }, this.#plain);
     server.registerTool('confirm', { inputSchema }, async (args, { requestId }) => {
       this.#note(args.id, 'start');
-      const options = { relatedRequestId: requestId, timeout: 600_000 };
+      const asking = new AbortController();
+      this.questions.add(asking);
+      const options = { relatedRequestId: requestId, timeout: 600_000, signal: asking.signal };
       return this.#end(args, whoSaid(await server.server.elicitInput(form('Sure?'), options)));
     });
     const definition = { inputSchema: inputSchema.shape, execution: { taskSupport: 'required' } };
@@ -186,6 +190,7 @@ export async function openShop({ stateSeconds = 600, keepAliveMs = 600_000 } = {
     async close() {
       stop();
       pipes.close();
+      for (const asking of shop.questions) asking.abort();
       shop.tasks.close();
       shop.legacyTasks.cleanup();
       await handler.close();
