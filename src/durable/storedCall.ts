@@ -24,7 +24,7 @@ export type Ending =
       readonly lostRunner?: string;
     };
 
-/** A durable call in its storage. docs/storage.md describes the format. */
+/** A durable call in its storage. docs/stored-formats.md describes the format. */
 export interface StoredCall {
   readonly id: string;
   /** Counts its writes. */
