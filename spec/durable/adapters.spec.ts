@@ -4,6 +4,7 @@ import {
   interrupt,
   MemorySaver,
   MessagesAnnotation,
+  Send,
   StateGraph,
 } from '@langchain/langgraph';
 import { ToolNode } from '@langchain/langgraph/prebuilt';
@@ -65,6 +66,30 @@ describe('durable calls under LangGraph', () => {
     expect(first).to.equal('slow');
     expect(second).to.include('not approved');
     expect(s.calls.map(({ tool }) => tool)).to.deep.equal(['slow']);
+  });
+
+  it('give none of the calls of parallel nodes an answer that names no interrupt', async () => {
+    const s = fakeServer({ tools: { read: {}, wipe: {} } });
+    const tools = await langChainTools(replica(s, new Map(), { approval: true }).calls);
+    const send = (name) =>
+      new Send('tools', {
+        messages: [new AIMessage({ content: '', tool_calls: [{ id: name, name, args: {} }] })],
+      });
+    const graph = new StateGraph(MessagesAnnotation)
+      .addNode('tools', new ToolNode(tools))
+      .addConditionalEdges('__start__', () => ['read', 'wipe'].map(send))
+      .compile({ checkpointer: new MemorySaver() });
+    const step = async (input) =>
+      (await graph.invoke(input, { configurable: { thread_id: '1' } })).__interrupt__;
+    await step({ messages: [] });
+    const again = await step(new Command({ resume: { answer: true } }));
+    expect(again.map(({ value }) => value.problem).join()).to.match(/interrupt.id.*interrupt.id/);
+    expect(s.calls).to.deep.equal([]);
+
+    const { id } = again.find(({ value }) => value.call.tool === 'read');
+    const left = await step(new Command({ resume: { [id]: { answer: true } } }));
+    expect(left.map(({ value }) => value.call.tool)).to.deep.equal(['wipe']);
+    expect(s.calls.map(({ tool }) => tool)).to.deep.equal(['read']);
   });
 
   it("let an operator's own interrupt() through", async () => {

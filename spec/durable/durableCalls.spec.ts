@@ -419,6 +419,22 @@ describe('durable calls on the sync facade', () => {
     expect([args, result.structuredContent]).to.deep.equal([{ id }, { id }]);
   });
 
+  it('do not take a rounded number for an exact integer once it has been stored', async () => {
+    const inputSchema = { type: 'object', properties: { id: { type: 'integer' } } };
+    const s = fakeServer({ tools: { t: { inputSchema } } });
+    const { calls } = replica(s, new Map(), { approval: true });
+    const args = { id: JSON.parse('1234567890123456789'), exact: 2n ** 63n, text: '1'.repeat(19) };
+    const call = await firstValueFrom(
+      calls.run('t', args).pipe(filter(({ questions }) => questions[0])),
+    );
+    const ended = await firstValueFrom(
+      calls.answer(call.id, '1', true).pipe(filter(({ error }) => error)),
+    );
+    expect(ended.args).to.deep.equal(args);
+    expect(ended.error).to.include({ code: 'invalid-arguments', ran: 'no' });
+    expect(s.calls).to.deep.equal([]);
+  });
+
   it('refuse what cannot be stored, before anything runs', async () => {
     const { calls, storage } = open();
     const refused = [

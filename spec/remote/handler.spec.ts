@@ -63,7 +63,8 @@ describe('createStoreHandler', () => {
     for (const body of [...bodies, { action: 'answer', id: 'a', questionId: '1' }])
       expect((await strict(post(body))).status).to.equal(400);
     expect((await strict(post(RUN, { 'content-type': 'text/plain' }))).status).to.equal(400);
-    expect((await strict(post(endless))).status).to.equal(413);
+    const { status, headers } = await strict(post(endless));
+    expect([status, headers.get('connection')]).to.deep.equal([413, 'close']);
     expect((await strict(post(RUN, { 'content-length': '2000000' }))).status).to.equal(413);
     expect((await strict(new Request(ADDRESS, { method: 'PUT' }))).status).to.equal(405);
   });

@@ -54,6 +54,13 @@ describe('the era of a server', () => {
     expect(server.of('initialize')).to.deep.equal([]);
   });
 
+  it('is legacy at once if the probe gets an error that is not JSON-RPC', async () => {
+    const body = '{"error":"unknown method"}';
+    const on = onProbe((x) => x.status(200, body, { 'content-type': 'application/json' }));
+    const { s } = await reach({ on }, { requestTimeoutMs: 600_000 });
+    expect(await versionOf(s)).to.equal('2025-11-25');
+  });
+
   it('is not decided by a timer while the probe is being authorized', async () => {
     let token;
     const authProvider = {

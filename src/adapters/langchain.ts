@@ -11,7 +11,7 @@ import { failureText } from '../forModels/failureText.js';
 import { dataUrl } from '../forModels/images.js';
 import { bridgeTools, forModel } from './bridge.js';
 import type { AdapterOptions, BridgedTool } from './bridge.js';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 import type { AdapterTools } from './bridge.js';
 import { ensureConfig } from '@langchain/core/runnables';
 import { graphSignalIn, inTurn, interruptForQuestions, nodeOf, type Turn } from './langGraph.js';
@@ -21,7 +21,7 @@ export type { AdapterOptions, AdapterTools } from './bridge.js';
 /** The arguments of a search's `call_tool`, with an object as the JSON text that its schema asks for. */
 function asJsonText(input: unknown): unknown {
   if (!isRecord(input) || !isRecord(input.arguments)) return input;
-  return { ...input, arguments: stringifyExact(input.arguments) };
+  return { ...input, arguments: stringifyTyped(input.arguments) };
 }
 
 /** The key under which a call's config has its place among the calls of a LangGraph node. */

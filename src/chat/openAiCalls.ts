@@ -1,6 +1,6 @@
 import { tryJson } from '../data/json.js';
 import type { ModelEvent } from './model.js';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 
 /** A piece of a streamed call. */
 export interface Fragment {
@@ -38,7 +38,7 @@ function continued(drafts: readonly Draft[], fragment: Fragment, args: string): 
 /** Adds a fragment to the call that it continues, or starts a call with it. */
 export function addFragment(drafts: Draft[], fragment: Fragment): void {
   const given = fragment.function?.arguments ?? '';
-  const args = typeof given === 'string' ? given : stringifyExact(given);
+  const args = typeof given === 'string' ? given : stringifyTyped(given);
   const draft = continued(drafts, fragment, args) ?? {
     index: fragment.index,
     name: '',

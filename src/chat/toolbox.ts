@@ -8,7 +8,7 @@ import type { SyncToolCallbackProvider, ToolCallbackProvider } from '../index.js
 import { reasonOf } from '../forModels/failureText.js';
 import { modelOperators, modelView } from '../forModels/modelView.js';
 import type { ChatClientOptions } from './types.js';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 import { sameData } from '../data/values.js';
 import { durableInsides, hasEnded, type DurableInsides } from '../durable/insides.js';
 import type { DurableCall } from '../durable/types.js';
@@ -44,7 +44,7 @@ function callbackTool(callback: Callback): McpTool {
     ...localTool({ name, run: () => '' }),
     definition: { name, inputSchema, ...(description && { description }) },
     invoke: (args, options) =>
-      fromAnswer(() => callback.call(stringifyExact(args), options?.context)).pipe(map(toResult)),
+      fromAnswer(() => callback.call(stringifyTyped(args), options?.context)).pipe(map(toResult)),
   };
 }
 

@@ -1,5 +1,7 @@
 import { JSONStringify } from 'json-with-bigint';
 
+type Replacer = (key: string, value: unknown) => unknown;
+
 /** 2^53 has 16 digits, so text without as many in a row holds no integer that a `number` would round. */
 const LONG_DIGITS = /\d{16}/;
 
@@ -57,17 +59,29 @@ export function tryExact(text: string): unknown {
 }
 
 /** `JSON.stringify`, except that a `bigint` is written as its digits. */
-export function stringifyExact(
-  value: unknown,
-  replacer?: (key: string, value: unknown) => unknown,
-  indent?: number,
-): string {
+export function stringifyExact(value: unknown, replacer?: Replacer, indent?: number): string {
   try {
     return JSON.stringify(value, replacer, indent);
   } catch {
     // Nearly all values have no bigint, and the built-in function is much faster.
     return JSONStringify(value, replacer, indent);
   }
+}
+
+/**
+ * JSON that {@link parseExact} reads back with the same types. A `number` past 2^53 gets an exponent:
+ * as plain digits it would come back as a `bigint`, and a rounded id would pass for an exact one.
+ */
+export function stringifyTyped(value: unknown, replacer?: Replacer): string {
+  const json = stringifyExact(value, replacer);
+  if (!mayHoldBigInt(json)) return json;
+  const mark = `number${Math.random()}:`;
+  const marked = stringifyExact(value, (key, given) => {
+    const each = replacer ? replacer(key, given) : given;
+    const isUnsafe = Number.isInteger(each) && !Number.isSafeInteger(each);
+    return isUnsafe ? mark + (each as number).toExponential() : each;
+  });
+  return marked.replace(new RegExp(`"${mark}([^"]+)"`, 'g'), '$1');
 }
 
 /** JSON data with each `bigint` as a string, by default of its digits, for code that would call `JSON.stringify` on it. */

@@ -3,7 +3,7 @@ import { McpClientError } from './errors.js';
 import { isRecord } from '../data/values.js';
 import { fromAnswer } from '../rx/answer.js';
 import { localLock, type Lock } from '../rx/localLock.js';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 
 /** Where rxmcp keeps text by key. A `Map` fits as it is, and each method may be async. */
 export interface KeyValueStorage {
@@ -138,7 +138,7 @@ export function storageKey(kind: string, ...parts: readonly string[]): string {
 
 /** A value as it is stored: JSON, with the version of its format. */
 export function encodeStored<T>({ version }: StoredFormat<T>, value: T): string {
-  return stringifyExact({ version, value });
+  return stringifyTyped({ version, value });
 }
 
 /** Reads what {@link encodeStored} wrote. */

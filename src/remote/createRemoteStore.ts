@@ -1,5 +1,5 @@
 import { NEVER, Subject, takeUntil, type Observable } from 'rxjs';
-import { stringifyExact, tryJson } from '../data/json.js';
+import { stringifyTyped, tryJson } from '../data/json.js';
 import type { DurableAnswer, DurableCall, RunOptions } from '../durable/types.js';
 import { McpClientError, messageOf } from '../model/errors.js';
 import { hold, type ExternalStore } from '../store/hold.js';
@@ -58,7 +58,7 @@ async function post(send: Send, action: Action): Promise<DurableCall> {
 
 /** JSON would turn these into `null` or `{}` without a word, and the backend could no longer tell. */
 function toJson(action: Action): string {
-  return stringifyExact(action, (key, value) => {
+  return stringifyTyped(action, (key, value) => {
     const isLost =
       typeof value === 'number'
         ? !Number.isFinite(value)

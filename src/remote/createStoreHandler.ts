@@ -1,6 +1,6 @@
 import { concatWith, defer, exhaustMap, firstValueFrom, fromEvent, map, of } from 'rxjs';
 import { switchMap, takeUntil, throwError, type Observable } from 'rxjs';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 import type { DurableInsides } from '../durable/insides.js';
 import type { DurableCall, DurableCalls } from '../durable/types.js';
 import { closedError, hasCode, McpClientError } from '../model/errors.js';
@@ -59,7 +59,7 @@ function act(user$: User$, action: Action): Promise<Response | undefined> {
   return firstValueFrom(
     user$.pipe(
       exhaustMap((user) => (user ? perform(user.calls, action) : of(undefined))),
-      map((call) => call && new Response(stringifyExact(callForPage(call)), { headers })),
+      map((call) => call && new Response(stringifyTyped(callForPage(call)), { headers })),
     ),
   );
 }

@@ -1,6 +1,6 @@
 import { filter, firstValueFrom, map, of, ReplaySubject, Subject, takeUntil } from 'rxjs';
 import { takeWhile, timeout, type Observable } from 'rxjs';
-import { stringifyExact } from '../data/json.js';
+import { stringifyTyped } from '../data/json.js';
 import { changeOf, HEARTBEAT_MS, NOTHING, type BackendState } from './wire.js';
 
 const HEADERS = {
@@ -37,7 +37,7 @@ export async function eventStream(
 
   let sent = NOTHING;
   const nextEvent$ = latest.pipe(
-    map((state) => ({ state, json: stringifyExact(changeOf(sent, state)) })),
+    map((state) => ({ state, json: stringifyTyped(changeOf(sent, state)) })),
     filter(({ json }) => json !== '{}' || sent === NOTHING),
     timeout({ first: HEARTBEAT_MS, with: () => of({ state: sent, json: '{}' }) }),
   );

@@ -38,7 +38,12 @@ export function callForPage(call: DurableCall): DurableCall {
 /** A response that the store turns into an error with this code and message. */
 export function refuse(status: number, code: McpErrorCode, message: string): Response {
   const body: Failure = { error: { code, message } };
-  const headers = { 'cache-control': 'no-store', ...(status === 405 && { allow: 'GET, POST' }) };
+  const headers = {
+    'cache-control': 'no-store',
+    ...(status === 405 && { allow: 'GET, POST' }),
+    // The rest of the body is not read, so the socket can carry no further request.
+    ...(status === 413 && { connection: 'close' }),
+  };
   return Response.json(body, { status, headers });
 }
 

@@ -12,6 +12,8 @@ import { discover, envelopeOf, initialize, MODERN_VERSION } from './handshakes.j
 
 const PATIENCE_MS = 3000;
 const PING_AFTER_MS = 400;
+/** The part of an attempt's time after which it is as good as lost. */
+const NEARLY_ALL = 0.9;
 
 /** What has become of a probe. */
 export interface ProbeNotes {
@@ -51,9 +53,12 @@ function deservesAnotherProbe(error: unknown): boolean {
 /** Emits when the probe seems to have been passed over. */
 function passedOver(channel: Channel, isWaiting$: Observable<boolean>): Observable<Finding> {
   const { rpc, inbox, requestTimeoutMs } = channel;
-  const patienceMs = Math.min(PATIENCE_MS, requestTimeoutMs / 2);
   // A sign-in or a 429 is not the server's silence.
-  const silent$ = isWaiting$.pipe(switchMap((yes) => (yes ? afterSilence(patienceMs) : EMPTY)));
+  const silentFor = (ms: number) =>
+    isWaiting$.pipe(
+      switchMap((yes) => (yes ? afterSilence(ms) : EMPTY)),
+      map(() => 'silent' as const),
+    );
   // Silence may mean a server that is still starting, or one that ignores the probe. Only the second
   // kind answers a later ping first.
   const pinged$ = timer(PING_AFTER_MS).pipe(
@@ -63,9 +68,11 @@ function passedOver(channel: Channel, isWaiting$: Observable<boolean>): Observab
   // Some servers cannot read the probe well enough to quote its id.
   const refused = map(() => 'refused' as const);
   // Over Streamable HTTP each request gets a response, so a slow one says nothing of the version.
-  if (rpc.link.streamPerRequest) return refused(inbox.unaddressed);
+  // Only an attempt that is about to fail tries `initialize`, for a server that drops unknown methods.
+  if (rpc.link.streamPerRequest)
+    return merge(refused(inbox.unaddressed), silentFor(requestTimeoutMs * NEARLY_ALL));
   return merge(
-    silent$.pipe(map(() => 'silent' as const)),
+    silentFor(Math.min(PATIENCE_MS, requestTimeoutMs / 2)),
     refused(merge(inbox.unaddressed, pinged$)),
   );
 }

@@ -60,7 +60,7 @@ export async function awaitReply(endpoint: Endpoint, request: Awaited, first: Ht
   const receive = (given: unknown) => {
     // An error in this request's own response is its reply, whatever id it quotes.
     const isOwnError = isRecord(given) && given.error && (given.id ?? null) === null;
-    const message = isOwnError ? { ...given, id } : given;
+    const message = isOwnError ? { ...given, jsonrpc: '2.0', id } : given;
     answered ||= isReplyTo(id, message);
     // A server need not end the stream after its reply.
     if (answered && !response?.complete)
