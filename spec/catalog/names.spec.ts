@@ -174,12 +174,10 @@ describe('names, whichever servers are down, slow or changing', () => {
           mcp.tools$.subscribe((tools) => {
             for (const { name, connection, definition } of tools) {
               seen.push([name, `${connection.name}/${definition.name}`]);
-              mcp
-                .callTool(name)
-                .subscribe({
-                  next: (result) => seen.push([name, resultText(result)]),
-                  error: String,
-                });
+              mcp.callTool(name).subscribe({
+                next: (result) => seen.push([name, resultText(result)]),
+                error: String,
+              });
             }
           });
           at(9000, () => {
@@ -239,6 +237,8 @@ describe('excludeTools', () => {
     ['delete_file', {}],
     ['delete_*', { prefixGenerator: serverPrefix() }],
     ['s_delete_file', { prefixGenerator: serverPrefix() }],
+    ['s_delete_file', {}],
+    ['s_delete_*', {}],
     ['my.delete-*', { prefixGenerator: (_, { name }) => `my.${name}` }],
   ])
     it(`matches "${entry}"`, () => {
@@ -249,6 +249,13 @@ describe('excludeTools', () => {
         expect(now(mcp.status$).s.warnings).to.deep.equal([]);
       });
     });
+
+  it("takes a name for the server's own before it takes it for a prefixed one", () => {
+    marbles(() => {
+      const s = serverOf('s', ['s_drop', 'drop'], { excludeTools: ['s_drop', 's*'] });
+      expect(now(names(createAsyncClient({ connections: { s } }).tools$))).to.equal('drop');
+    });
+  });
 });
 
 describe('merged sources', () => {

@@ -31,6 +31,17 @@ function listTest(names: readonly string[]): (name: string) => boolean {
   return (name) => exact.has(name) || patterns.some((fits) => fits(name));
 }
 
+/**
+ * The items that can only mean names under `serverPrefix()`, such as `db_drop` where `db` has no tool
+ * of that name. They hold under any naming, since one file serves clients with and without prefixes.
+ */
+function prefixedNames(connection: string, items: readonly string[], own: readonly string[]) {
+  const spellings = own.flatMap((name) => [name, plainName(name)]);
+  return items
+    .filter((item) => !isPattern(item) || item.startsWith(plainName(`${connection}_`)))
+    .filter((item) => !spellings.some(listTest([item])));
+}
+
 /** The lists of one connection. */
 export interface ToolSelection {
   /** Keeps the wanted ones of the server's tools. */
@@ -65,7 +76,10 @@ export function toolSelection(
           warn(
             `${key} has "${name}", but the server lists no such tool. Use the server's own spelling.`,
           );
-    return tools.filter(wanted);
+    const isExcludedAsPrefixed = listTest(prefixedNames(connection, excludeTools, own));
+    return tools.filter(
+      (tool) => wanted(tool) && !isExcludedAsPrefixed(serverName(connection, tool.name)),
+    );
   };
   return { select, isExcluded: excludeTools.length > 0 ? isExcluded : undefined };
 }
