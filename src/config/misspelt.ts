@@ -13,12 +13,15 @@ const RESTRICTING = [
   'maxScope',
   'expectedIssuer',
 ];
-const UNKNOWN = 'looks like a restriction, but rxmcp has no such setting here.';
+
+/** What is said of a key that would be unsafe to ignore. */
+export const UNKNOWN = 'looks like a restriction, but rxmcp has no such setting here.';
 const SELECTS =
   'exclu|inclu|disabl|enabl|block|den[yi]|allow|hid[de]|filter|(black|white)list|ignor|forbid';
 const SELECTS_TOOLS = new RegExp(`^(?=.*tool).*(${SELECTS})|^(${SELECTS})[a-z]{0,5}$`);
 
-const isNear = (key: string, known: string) =>
+/** Whether a key is `known`, or a slip of the pen away from it. */
+export const isNear = (key: string, known: string) =>
   key.length < 40 && distance(relaxed(key), relaxed(known)) <= (known.length > 5 ? 2 : 1);
 
 /** Makes a mistake of a key that is nearly one of `known`, in a map whose other keys are the host's own. */

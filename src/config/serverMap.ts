@@ -6,6 +6,8 @@ import { projectOf, workspaceOf } from './folders.js';
 import { hostEntry } from './hostEntry.js';
 import type { HostFile } from './hosts/dialect.js';
 import { dialectOf } from './hosts/dialectOf.js';
+import type { Host } from './hostVariables.js';
+import { linkedPlaces } from './links.js';
 import { layerOf } from './policies/layers.js';
 import { policiesOf } from './policies/policiesOf.js';
 import { admittedBy } from './policies/policy.js';
@@ -32,6 +34,17 @@ function valueAt(root: Fields, path: KeyPath): unknown {
 
 function hostFileOf(reading: Reading, source: Source): HostFile {
   return { ...source, root: layerOf(reading, source).root };
+}
+
+function hostOf(reading: Reading, file: HostFile): Host {
+  return {
+    reading,
+    file,
+    dialect: dialectOf(file),
+    project: projectOf(reading.options, file),
+    workspace: workspaceOf(reading.options, file),
+    inputs: file.root.inputs ?? fieldsAt(file.root, 'mcp').inputs,
+  };
 }
 
 /** Keys such as `$schema` and `_comment` are no servers. */
@@ -81,12 +94,11 @@ export function readServerMap(
       .map(([name, entry]) => [name, { entry, path: [...path, name] }] as const);
   });
 
-  const dialect = dialectOf(file);
-  const project = projectOf(reading.options, source);
-  const workspace = workspaceOf(reading.options, source);
-  const inputs = root.inputs ?? fieldsAt(root, 'mcp').inputs;
-  const host = { reading, file, dialect, project, workspace, inputs };
-  const policies = policiesOf(host, scope);
+  const host = hostOf(reading, file);
+  const { project } = host;
+  // A link to a host's file must not be a way around what that host turns off.
+  const linked = linkedPlaces(source).map((place) => hostOf(reading, { ...file, ...place }));
+  const policies = [host, ...linked].flatMap((each) => policiesOf(each, scope));
 
   const read = (name: string, entry: unknown, path: KeyPath): ConnectionConfig | undefined => {
     if (name.includes('\uFFFD')) reading.fail(scope.place(path), NOT_UTF8);

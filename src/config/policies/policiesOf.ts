@@ -1,5 +1,6 @@
 import type { Host } from '../hostVariables.js';
 import { refuseNearMisses } from '../misspelt.js';
+import { besideServers } from './besideServers.js';
 import { claudeCode } from './claudeCode.js';
 import { codex } from './codex.js';
 import { copilotCli, cursor, vsCode } from './editors.js';
@@ -9,11 +10,21 @@ import { opencode } from './opencode.js';
 import type { Layer, Policy } from './policy.js';
 import { zed } from './zed.js';
 
-const READERS = [claudeCode, copilotCli, cursor, vsCode, geminiCli, codex, opencode, zed];
+const READERS = [
+  besideServers,
+  claudeCode,
+  copilotCli,
+  cursor,
+  vsCode,
+  geminiCli,
+  codex,
+  opencode,
+  zed,
+];
 
 /** The restrictions that stand outside the servers' entries, by the map that they are in. */
 const OUTSIDE_ENTRIES = [
-  [[], ['excludeTools', 'permission', 'permissions']],
+  [[], ['permission', 'permissions']],
   [['mcp'], ['allowed', 'excluded']],
   [['tools'], ['exclude']],
 ] as const;

@@ -32,7 +32,7 @@ export interface Layer extends Scope {
 export type PolicyReader = (host: Host, own: Layer) => Policy | undefined;
 
 const UNENFORCED = {
-  ask: 'asks before a call, so those tools are left out. To keep them, use requireApproval and set the hasApproval option.',
+  ask: 'asks before a call, so those tools are left out. To keep them, change that rule, or copy the entry of the server to a file of your own. In a program, you can use requireApproval and set hasApproval.',
   inspect: 'refuses some calls by a test that rxmcp cannot make, so those tools are left out.',
 };
 
