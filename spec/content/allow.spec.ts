@@ -79,7 +79,7 @@ describe('allow', () => {
     expect(await codeOf(content.watchResource('docs+file:///secret/key', () => 0))).to.equal(
       'denied',
     );
-    expect(await codeOf(content.readResource('file:///secret/key'))).to.equal('invalid-arguments');
+    expect(await codeOf(content.readResource('file:///secret/key'))).to.equal('denied');
     expect(await codeOf(content.getPrompt('docs_fire', { who: 'Ann' }))).to.equal('denied');
     expect(await codeOf(content.getPrompt('fire', { who: 'Ann' }))).to.equal('invalid-arguments');
     expect([...sent('resources/read'), ...sent('prompts/get')]).to.eql([]);

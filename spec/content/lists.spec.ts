@@ -144,9 +144,11 @@ describe('the lists of content', () => {
     });
     const content = createContent(mcp);
     expect((await content.readResource('docs+file:///a.md')).contents).to.have.length(1);
-    expect((await failure(content.readResource('slow+x:1', { timeoutMs: 1 }))).code).to.equal(
-      'timeout',
-    );
+    expect(await failure(content.readResource('slow+x:1', { timeoutMs: 1 }))).to.include({
+      code: 'timeout',
+      connection: 'slow',
+      message: 'Connection "slow" was not ready within 1 ms.',
+    });
     const signal = AbortSignal.timeout(1);
     expect((await failure(content.getPrompt('slow_a', {}, { signal }))).code).to.equal('aborted');
     await mcp.close();

@@ -55,17 +55,18 @@ export function setApart<Definition>(keyOf: (definition: Definition) => string) 
 }
 
 /** The one entry among those that were found for `wanted`. Throws `invalid-arguments` for none or several. */
-export function onlyOne<Entry extends ContentEntry<unknown>>(
+export function onlyOne<Entry extends { readonly name: string }>(
   what: string,
   wanted: string,
   found: readonly Entry[],
+  adviceForNone = '',
 ): Entry {
   const [entry, other] = found;
   if (entry && !other) return entry;
   const names = found.map(({ name }) => `"${excerpt(name)}"`).join(' or ');
   const message = entry
     ? `More than one ${what} is known as "${excerpt(wanted)}". Ask for ${names}.`
-    : `No server lists the ${what} "${excerpt(wanted)}".`;
+    : `No server lists the ${what} "${excerpt(wanted)}".${adviceForNone}`;
   throw new McpClientError('invalid-arguments', message);
 }
 

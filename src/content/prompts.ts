@@ -6,7 +6,7 @@ import { denied, type Access } from './access.js';
 import { withContentUri } from './contentUri.js';
 import { checkName, entriesOf, findNamed, setApart } from './entries.js';
 import { gather } from './gather.js';
-import { connectionNames, present, reach, withinLimits, type Server } from './servers.js';
+import { connectionNames, present, withinLimits, type Reach, type Server } from './servers.js';
 
 type PromptCompletion = CompleteRequestParams & { readonly ref: { readonly type: 'ref/prompt' } };
 
@@ -35,7 +35,7 @@ export function promptsOf(client: McpAsyncClient, access: Access) {
       map(({ connection, definition }) => ({ connection: connection.name, name: definition.name })),
     );
   // A name that only one connection can have given needs no list, and so waits for no other server.
-  const find = (wanted: string) =>
+  const find = (wanted: string) => (reach: Reach) =>
     present(connectionNames(client)).pipe(
       tap(() => checkName('prompt', wanted)),
       map((connections) => connections.filter((each) => wanted.startsWith(`${each}_`))),
@@ -45,7 +45,7 @@ export function promptsOf(client: McpAsyncClient, access: Access) {
           : lookUp(wanted),
       ),
       concatMap(({ connection, name }) =>
-        reach(client, connection).pipe(map((server) => ({ server, name }))),
+        reach(connection).pipe(map((server) => ({ server, name }))),
       ),
       tap(({ server: { info }, name }) => {
         if (!access.allowsPrompt(info, name)) throw denied(info, name);
@@ -76,13 +76,13 @@ export function promptsOf(client: McpAsyncClient, access: Access) {
       args?: Readonly<Record<string, string>>,
       options?: RequestOptions,
     ) =>
-      withinLimits(find(wanted), options, ({ server, name }) =>
+      withinLimits(client, find(wanted), options, ({ server, name }) =>
         server.connection
           .getPrompt(name, args, options)
           .pipe(concatMap((result) => forCaller(server, result))),
       ),
     completePrompt: ({ ref, ...params }: PromptCompletion, options?: RequestOptions) =>
-      withinLimits(find(ref.name), options, ({ server, name }) =>
+      withinLimits(client, find(ref.name), options, ({ server, name }) =>
         server.connection.complete({ ...params, ref: { ...ref, name } }, options),
       ),
   };

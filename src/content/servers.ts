@@ -42,16 +42,28 @@ export function reach(client: McpAsyncClient, name: string): Observable<Server> 
   });
 }
 
+/** Waits for a connection, as {@link reach} does. */
+export type Reach = (connection: string) => Observable<Server>;
+
 /** Finds a request's server within the caller's deadline, and sends it. The signal ends either step. */
 export function withinLimits<Found, Result>(
-  found$: Observable<Found>,
+  client: McpAsyncClient,
+  find: (reach: Reach) => Observable<Found>,
   { timeoutMs = Infinity, signal }: RequestOptions = {},
   send: (found: Found) => Observable<Result>,
 ): Observable<Result> {
-  const late$ = after(timeoutMs).pipe(
-    map(() => {
-      throw new McpClientError('timeout', `The server was not ready within ${timeoutMs} ms.`);
-    }),
-  );
-  return race(found$, late$).pipe(concatMap(send), abortOn(signal));
+  return defer(() => {
+    let connection: string | undefined;
+    const found$ = find((name) => reach(client, (connection = name)));
+    const late$ = after(timeoutMs).pipe(
+      map(() => {
+        const what =
+          connection === undefined
+            ? 'Not every server had listed what it has'
+            : `Connection "${connection}" was not ready`;
+        throw new McpClientError('timeout', `${what} within ${timeoutMs} ms.`, { connection });
+      }),
+    );
+    return race(found$, late$);
+  }).pipe(concatMap(send), abortOn(signal));
 }

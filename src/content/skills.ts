@@ -9,7 +9,14 @@ import type { Access, UriFilter } from './access.js';
 import { checkName, entriesOf, findNamed, setApart } from './entries.js';
 import { gather } from './gather.js';
 import { readOnce } from './read.js';
-import { connectionNames, present, reach, withinLimits, type Server } from './servers.js';
+import {
+  connectionNames,
+  present,
+  reach,
+  withinLimits,
+  type Reach,
+  type Server,
+} from './servers.js';
 import { folderOf, MANIFEST, problemOf } from './skillEntries.js';
 import type { ContentEntry } from './types.js';
 import { decoded, plainUri } from './uris.js';
@@ -84,14 +91,14 @@ export function skillsOf(client: McpAsyncClient, access: Access) {
   const skills$ = gather(client, entriesAt).pipe(distinct);
 
   /** The skills among which a name is. A name that only one connection can have given waits for no other. */
-  const candidates = (wanted: string) =>
+  const candidates = (wanted: string, reachOne: Reach) =>
     present(connectionNames(client)).pipe(
       map((connections) => connections.filter((each) => wanted.startsWith(`${each}_`))),
       concatMap(([only, other]) =>
         only === undefined || other !== undefined
           ? present(skills$)
           : // A server that is down has an empty list, which would hide the cause.
-            reach(client, only).pipe(
+            reachOne(only).pipe(
               concatMap(({ connection }) => present(entriesAt(connection))),
               distinct,
             ),
@@ -111,10 +118,11 @@ export function skillsOf(client: McpAsyncClient, access: Access) {
     );
   };
   const openSkill: OpenSkill = (wanted, path = MANIFEST, options) => {
-    const found$ = defer(() => candidates(checkName('skill', wanted))).pipe(
-      map((entries) => findNamed('skill', wanted, entries, ownName)),
-    );
-    return withinLimits(found$, options, (entry) =>
+    const find = (reachOne: Reach) =>
+      defer(() => candidates(checkName('skill', wanted), reachOne)).pipe(
+        map((entries) => findNamed('skill', wanted, entries, ownName)),
+      );
+    return withinLimits(client, find, options, (entry) =>
       reach(client, entry.connection.name).pipe(
         concatMap((server) => open(entry, server, path, options)),
       ),
