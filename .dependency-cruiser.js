@@ -60,6 +60,7 @@ const LAYERS = {
     'server',
     'typegen',
     'content',
+    'catalog/names/spelling',
     'transports/stdio/lines',
   ],
   testing: ['index', 'schema', 'chat/index'],

@@ -1,5 +1,7 @@
 import { filter, finalize, first, ignoreElements, map, merge, switchMap, tap } from 'rxjs';
 import { resultText, type CallProgress, type LogEvent } from '../index.js';
+import { serverName } from '../catalog/names/spelling.js';
+import { absentServers, mayBeAnothers } from './absent.js';
 import { argumentsOf, contextOf } from './arguments.js';
 import { findTool, firstCatalog } from './catalog.js';
 import type { Command } from './command.js';
@@ -33,11 +35,23 @@ export async function call({ words, flags }: CommandLine, io: Io): Promise<Comma
 
   const options: OwnCallOptions = { context, ambiguous: 'refuse' };
 
-  return (client, terminal) => {
+  return (client, terminal, listed) => {
     const result$ = firstCatalog(client, terminal).pipe(
-      switchMap((catalog) =>
-        withSignInAdvice(client).streamTool(findTool(catalog, name).name, args, options),
-      ),
+      switchMap((catalog) => {
+        const tool = findTool(catalog, name);
+        const server = tool.connection.name;
+        const absent = absentServers(listed, catalog.failed, server);
+        // A plain name is the earliest server's that has it.
+        if (absent.length > 0 && !(flags.prefix && tool.name === name)) {
+          const safe = flags.prefix ? tool.name : serverName(server, tool.definition.name);
+          throw mayBeAnothers(
+            name,
+            absent,
+            `For the tool of "${server}", call "${safe}" with --prefix.`,
+          );
+        }
+        return withSignInAdvice(client).streamTool(tool.name, args, options);
+      }),
       tap((event) => {
         const columns = terminal.width('stderr');
         if (event.type !== 'progress' || !columns) return;

@@ -1,8 +1,13 @@
 import type { ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
-import { catchError, combineLatest, concatMap, first, map, type Observable } from 'rxjs';
+import { catchError, combineLatest, concatMap, first, map, of, throwError } from 'rxjs';
+import type { Observable } from 'rxjs';
+import { contentUri, splitContentUri } from '../content/contentUri.js';
 import { createContent, type ContentEntry, type McpContent } from '../content/index.js';
+import { serversWith } from '../content/resources.js';
+import { connectionNames } from '../content/servers.js';
 import { resultText } from '../index.js';
-import { hasCode, McpClientError } from '../model/errors.js';
+import { McpClientError } from '../model/errors.js';
+import { absentServers, mayBeAnothers } from './absent.js';
 import { argumentsOf, contextOf } from './arguments.js';
 import { failedServers } from './catalog.js';
 import type { Command } from './command.js';
@@ -63,24 +68,52 @@ export function prompts(line: CommandLine): Command {
   });
 }
 
-/** Asks for one thing. If no server lists it, that may be because its server failed. */
-function asking<T>(
-  ask: (content: McpContent) => Observable<T>,
-  print: (result: T, terminal: Terminal) => void,
-): Command {
-  return (client, terminal) =>
-    ask(createContent(client)).pipe(
-      map((result) => (print(result, terminal), EXIT.ok)),
-      catchError((error: unknown) =>
-        failedServers(client, terminal).pipe(
-          map((failed) => {
-            if (failed.length === 0 || !hasCode(error, 'invalid-arguments')) throw error;
-            const hint = `It may be on a server that failed: ${failed.join(', ')}.`;
-            throw new McpClientError('connect', `${error.message} ${hint}`);
-          }),
-        ),
+/** One thing that a command asks for. */
+interface Request<T> {
+  readonly name: string;
+  /** Whether the name says which server it is for. */
+  readonly hasServer: (connections: readonly string[]) => boolean;
+  /** Its names with a server in them, one for each server that has it. */
+  readonly fullNames: (content: McpContent) => Observable<readonly string[]>;
+  readonly send: (content: McpContent) => Observable<T>;
+}
+
+/** Asks for one thing. A name without a server must be only one server's, which is not known while another is absent. */
+function asking<T>(request: Request<T>, print: (result: T, terminal: Terminal) => void): Command {
+  return (client, terminal, listed) => {
+    const content = createContent(client);
+    const refuseIfInDoubt = (fullNames: readonly string[], failed: readonly string[]) => {
+      const absent = absentServers(listed, failed);
+      if (fullNames.length > 0 && absent.length > 0) {
+        const advice = `Ask for ${fullNames.map((name) => `"${name}"`).join(' or ')}.`;
+        throw mayBeAnothers(request.name, absent, advice);
+      }
+      if (fullNames.length === 0 && failed.length > 0) {
+        const hint = `It may be on a server that failed: ${failed.join(', ')}.`;
+        throw new McpClientError('connect', `No server has "${request.name}". ${hint}`);
+      }
+    };
+    const checked$ = request.fullNames(content).pipe(
+      first(),
+      concatMap((names) =>
+        failedServers(client, terminal).pipe(map((failed) => refuseIfInDoubt(names, failed))),
       ),
     );
+    return connectionNames(client).pipe(
+      first(),
+      concatMap((connections) => (request.hasServer(connections) ? of(undefined) : checked$)),
+      concatMap(() =>
+        request
+          .send(content)
+          .pipe(
+            catchError((error: unknown) =>
+              failedServers(client, terminal).pipe(concatMap(() => throwError(() => error))),
+            ),
+          ),
+      ),
+      map((result) => (print(result, terminal), EXIT.ok)),
+    );
+  };
 }
 
 const textOf = (block: ContentBlock) => resultText({ content: [block] });
@@ -102,11 +135,17 @@ function printContents({ contents }: ReadResourceResult, terminal: Terminal): vo
 /** `rxmcp read URI`. */
 export function read({ words: [, uri = ''], flags, urls, program }: CommandLine): Command {
   const context = contextOf(flags.context ?? []);
-  // With one server, a URI from one of its templates needs no prefix.
+  // With one server, even a URI that it does not list needs no prefix.
   const isAlone = urls.length + program.length > 0;
   const name = isAlone && !uri.startsWith('server+') ? `server+${uri}` : uri;
   return asking(
-    (content) => content.readResource(name, { context }),
+    {
+      name,
+      hasServer: (connections) => splitContentUri(connections, name) !== undefined,
+      fullNames: (content) =>
+        serversWith(content, name).pipe(map((all) => all.map((each) => contentUri(each, name)))),
+      send: (content) => content.readResource(name, { context }),
+    },
     (result, terminal) => (flags.json ? terminal.json(result) : printContents(result, terminal)),
   );
 }
@@ -124,7 +163,17 @@ export async function prompt(
     },
   );
   return asking(
-    (content) => content.getPrompt(name, Object.fromEntries(entries), { context }),
+    {
+      name,
+      hasServer: (connections) => connections.some((each) => name.startsWith(`${each}_`)),
+      fullNames: ({ prompts$ }) =>
+        prompts$.pipe(
+          map((all) =>
+            all.filter(({ definition }) => definition.name === name).map((it) => it.name),
+          ),
+        ),
+      send: (content) => content.getPrompt(name, Object.fromEntries(entries), { context }),
+    },
     (result, terminal) => {
       const messages = result.messages.map(({ role, content }) => `${role}: ${textOf(content)}`);
       if (flags.json) terminal.json(result);

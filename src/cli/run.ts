@@ -49,7 +49,7 @@ async function prepare(line: CommandLine, io: Io): Promise<Plan> {
 
 async function execute(line: CommandLine, io: Io, terminal: Terminal): Promise<number> {
   const { command, options } = await prepare(line, io);
-  const servers = await serversOf(line, io);
+  const { servers, listed } = await serversOf(line, io);
   io.signal.throwIfAborted();
   if (servers.enabled === false) terminal.note('warning: this config turns the MCP client off.');
   const handlers = [askAtPrompt(terminal)];
@@ -68,7 +68,7 @@ async function execute(line: CommandLine, io: Io, terminal: Terminal): Promise<n
     // Unsubscribing is what cancels a call at the server.
     const interrupted$ = fromEvent(io.signal, 'abort');
     return await firstValueFrom(
-      merge(warnings$, command(client, terminal)).pipe(takeUntil(interrupted$)),
+      merge(warnings$, command(client, terminal, listed)).pipe(takeUntil(interrupted$)),
     );
   } finally {
     await client.close();

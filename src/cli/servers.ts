@@ -1,4 +1,6 @@
-import { loadConfig, watchConfig, type ConfigOptions } from '../config/index.js';
+import { watchConfig, type ConfigOptions } from '../config/index.js';
+import { readConfig, toPath } from '../config/loadConfig.js';
+import { Reading, type Listed } from '../config/reading.js';
 import { serverPrefix, type ClientOptions, type ConnectionMap } from '../index.js';
 import type { RemoteConnection, StdioConnection } from '../index.js';
 import { milliseconds, pair, type CommandLine } from './commandLine.js';
@@ -48,19 +50,30 @@ function configOptions({ flags }: CommandLine, io: Io): ConfigOptions {
   };
 }
 
-async function named(line: CommandLine, io: Io): Promise<Servers> {
+/** A client's options, and the servers of the config file, also those that the options lack. */
+interface Named {
+  readonly servers: Servers;
+  readonly listed: readonly Listed[];
+}
+
+async function named(line: CommandLine, io: Io): Promise<Named> {
   const { config } = line.flags;
-  if (config !== undefined) return loadConfig(config, configOptions(line, io));
+  if (config !== undefined) {
+    const reading = new Reading(configOptions(line, io));
+    return { servers: readConfig(reading, toPath(config)), listed: reading.listed };
+  }
   const [url] = line.urls;
-  return { connections: { server: url ? await remote(url, line, io) : local(line, io) } };
+  const server = url ? await remote(url, line, io) : local(line, io);
+  return { servers: { connections: { server } }, listed: [] };
 }
 
 /** The servers that a command line names, set up for a command that runs once and ends. */
-export async function serversOf(line: CommandLine, io: Io): Promise<Servers> {
+export async function serversOf(line: CommandLine, io: Io): Promise<Named> {
   const { timeout, prefix } = line.flags;
   const requestTimeoutMs = timeout === undefined ? undefined : milliseconds(timeout, '--timeout');
-  return {
-    ...(await named(line, io)),
+  const { servers: given, listed } = await named(line, io);
+  const servers: Servers = {
+    ...given,
     initialized: true,
     reconnect: false,
     // One run waits for every server, so that a slow one cannot change the tools' names.
@@ -68,6 +81,7 @@ export async function serversOf(line: CommandLine, io: Io): Promise<Servers> {
     prefixGenerator: prefix ? serverPrefix() : undefined,
     customizers: requestTimeoutMs ? [(_, spec) => ({ ...spec, requestTimeoutMs })] : [],
   };
+  return { servers, listed };
 }
 
 /** What a command that keeps running changes: it reconnects, and follows the config file. */

@@ -45,6 +45,13 @@ export interface FileText {
   readonly savedAt: number;
 }
 
+/** A server that a config means to use. */
+export interface Listed {
+  readonly name: string;
+  /** Whether its entry has a mistake. */
+  readonly isLeftOut: boolean;
+}
+
 /** One pass over a config: what it was given, the files that it needed, and what it found wrong. */
 export class Reading {
   readonly env: NonNullable<ConfigOptions['env']>;
@@ -54,6 +61,8 @@ export class Reading {
   readonly texts = new Map<string, FileText>();
   /** What placeholders have put in. Any of it may be a secret. */
   readonly filledIn = new Set<string>();
+  /** The servers that were read, in config order. */
+  readonly listed: Listed[] = [];
   #mistakes = new Set<string>();
   #hasInvalidServer = false;
   readonly #warnings = new Set<string>();
@@ -112,6 +121,7 @@ export class Reading {
       if (this.options.skipInvalid) this.#warnings.add(`${mistake} "${name}" is left out.`);
       else others.add(mistake);
     }
+    this.listed.push({ name, isLeftOut: own.size > 0 });
     this.#hasInvalidServer ||= own.size > 0 && !this.options.skipInvalid;
     return own.size > 0 ? undefined : result;
   }
