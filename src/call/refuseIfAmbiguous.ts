@@ -21,7 +21,7 @@ export function refuseIfAmbiguous(
   ambiguous: OwnCallOptions['ambiguous'],
 ): void {
   const isRisky = tool.definition.annotations?.destructiveHint === true;
-  if (ambiguous === 'allow' || !(isRisky || ambiguous === 'refuse')) return;
+  if (ambiguous === 'allow' || !isRisky) return;
   const own = tool.connection.name;
   const all = [...connections];
   const absent = all
@@ -35,10 +35,7 @@ export function refuseIfAmbiguous(
     .filter(([, { snapshot }]) => snapshot.listings === 0);
   if (absent.length === 0 || !isNamedByOrder(tool)) return;
   const names = absent.map(([name]) => `"${name}"`).join(', ');
-  const safeWays =
-    ambiguous === 'refuse'
-      ? `add --prefix, and call it by the name that "rxmcp tools --prefix" shows`
-      : `use connection("${own}").callTool("${excerpt(tool.definition.name)}"), or prefixGenerator: serverPrefix()`;
+  const safeWays = `use connection("${own}").callTool("${excerpt(tool.definition.name)}"), or prefixGenerator: serverPrefix()`;
   const message = `Tool "${tool.name}" was not called, because that name may belong to ${names}, which comes before "${own}" and has not listed its tools. To call the tool of "${own}", ${safeWays}.`;
   const cause = absent[0]?.[1].snapshot.error;
   throw new McpClientError('unknown-tool', message, { connection: own, cause });

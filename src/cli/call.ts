@@ -10,7 +10,6 @@ import { EXIT } from './exit.js';
 import { withSignInAdvice } from './signInAdvice.js';
 import type { Io } from './terminal.js';
 import { fit, oneLine } from './text.js';
-import type { OwnCallOptions } from '../model/ownCalls.js';
 
 const BAR_WIDTH = 24;
 
@@ -33,8 +32,6 @@ export async function call({ words, flags }: CommandLine, io: Io): Promise<Comma
   const context = contextOf(flags.context ?? []);
   const args = await argumentsOf(json, io);
 
-  const options: OwnCallOptions = { context, ambiguous: 'refuse' };
-
   return (client, terminal, listed) => {
     const result$ = firstCatalog(client, terminal).pipe(
       switchMap((catalog) => {
@@ -50,7 +47,7 @@ export async function call({ words, flags }: CommandLine, io: Io): Promise<Comma
             `For the tool of "${server}", call "${safe}" with --prefix.`,
           );
         }
-        return withSignInAdvice(client).streamTool(tool.name, args, options);
+        return withSignInAdvice(client).streamTool(tool.name, args, { context });
       }),
       tap((event) => {
         const columns = terminal.width('stderr');

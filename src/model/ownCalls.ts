@@ -60,8 +60,8 @@ export interface Journal {
 export interface OwnCallOptions extends CallOptions {
   /** The tool that the name stood for when it was chosen from a list. No other is called. */
   readonly meant?: ToolIdentity;
-  /** What becomes of a name that may be an absent server's. Left out, only a destructive tool's is refused. */
-  readonly ambiguous?: 'allow' | 'refuse';
+  /** Takes a name that may be an absent server's. Left out, a destructive tool's is refused. */
+  readonly ambiguous?: 'allow';
   /** Gets the call when it begins. It tells at any time whether its tool has run. */
   readonly onStart?: (call: { readonly ran: Ran }) => void;
   readonly asker?: Asker;
