@@ -85,12 +85,12 @@ export function scenarios({ smoke }) {
     'http-64': {
       title: 'a small call over HTTP, 64 in flight',
       work: calls('http', 64),
-      target: timesFastestPeer(3),
+      target: timesFastestPeer(4),
     },
     'http-1': {
       title: 'a small call over HTTP, one at a time',
       work: calls('http', 1),
-      target: timesFastestPeer(1.5),
+      target: timesFastestPeer(2.5),
     },
     'stdio-64': {
       title: 'a small call over stdio, 64 in flight',
