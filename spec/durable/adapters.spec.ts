@@ -146,3 +146,17 @@ describe('aiSdkTools', () => {
     expect(JSON.stringify(output)).to.include('1234567890123456789');
   });
 });
+
+describe('a call id that the provider repeats', () => {
+  it('is a new durable call in each step, which a replay of that step joins', async () => {
+    const s = fakeServer({ tools: { pay: {} } });
+    const { pay } = await aiSdkTools(replica(s, new Map()).calls);
+    const done = { role: 'tool', content: [{ type: 'tool-result', toolCallId: 'call_0' }] };
+    const runs = [];
+    for (const messages of [[], [], [done], [done], [done, done]]) {
+      await pay.execute({}, { toolCallId: 'call_0', messages });
+      runs.push(s.calls.length);
+    }
+    expect(runs).to.deep.equal([1, 1, 2, 2, 3]);
+  });
+});

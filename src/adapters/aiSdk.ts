@@ -5,12 +5,12 @@
  */
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { customProvider, dynamicTool, jsonSchema } from 'ai';
-import type { FlexibleSchema, JSONSchema7, Tool, ToolSet } from 'ai';
+import type { FlexibleSchema, JSONSchema7, ModelMessage, Tool, ToolSet } from 'ai';
 import { McpClientError } from '../index.js';
 import { reasonOf } from '../forModels/failureText.js';
 import type { ModelImage } from '../forModels/images.js';
 import { bridgeTools, forModel, type AdapterOptions } from './bridge.js';
-import type { AdapterTools } from './bridge.js';
+import type { AdapterTools, FrameworkCall } from './bridge.js';
 import { outputsOf } from './aiSdkOutputs.js';
 
 export type { AdapterOptions, AdapterTools } from './bridge.js';
@@ -44,9 +44,18 @@ const NOT_STRICT = { strict: false };
 /** What `execute` is told of the run, in `ai` 6 and in `ai` 7. */
 interface Execution {
   readonly toolCallId?: string;
+  readonly messages?: readonly ModelMessage[];
   readonly abortSignal?: AbortSignal;
   readonly experimental_context?: unknown;
   readonly context?: unknown;
+}
+
+/** Some providers give the first call of each reply the same id. Such a call is a new one, and no replay. */
+function frameworkCall({ toolCallId: id, messages = [] }: Execution): FrameworkCall {
+  const earlier = messages
+    .flatMap((message) => (message.role === 'tool' ? message.content : []))
+    .filter((part) => part.type === 'tool-result' && part.toolCallId === id);
+  return { id, repeats: earlier.length };
 }
 
 /** `ai` 6 knows only the older form of an image, and `ai` 7 logs a warning for each use of that form. */
@@ -100,10 +109,10 @@ export async function aiSdkTools<Run = unknown>(
         dynamicTool({
           description,
           inputSchema: jsonSchema(schema as JSONSchema7),
-          execute: (
-            args,
-            { context, experimental_context: older, abortSignal, toolCallId }: Execution,
-          ) => outputsOf(stream(args, context ?? older, abortSignal, { id: toolCallId }), name),
+          execute: (args, run: Execution) => {
+            const context = run.context ?? run.experimental_context;
+            return outputsOf(stream(args, context, run.abortSignal, frameworkCall(run)), name);
+          },
           toModelOutput: ({ output }) => {
             const { text, images } = forModel(output as CallToolResult, options);
             if (images.length === 0) return { type: 'text', value: text };

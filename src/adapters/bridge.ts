@@ -51,6 +51,8 @@ export interface AdapterOptions<Run = unknown> {
 export interface FrameworkCall {
   /** The model's id for the call. A durable call has it as its id. */
   readonly id?: string;
+  /** How many finished calls of the conversation have had that id. */
+  readonly repeats?: number;
   /** Given where the framework can pause. It takes a durable call to its end; otherwise that is only awaited. */
   readonly askForAnswers?: (
     durable: DurableInsides,
@@ -110,8 +112,9 @@ function backendOf(tools: AdapterTools, portable: boolean) {
     return { tools$: view.tools$, start };
   }
   const model = durableTools(durable, portable);
-  const start: Start = ({ name }, args, { signal, ...options }, { id, askForAnswers }) => {
-    const call$ = model.run(name, args, { ...options, id: id ?? crypto.randomUUID() });
+  const start: Start = ({ name }, args, { signal, ...options }, call) => {
+    const { id = crypto.randomUUID(), repeats, askForAnswers } = call;
+    const call$ = model.run(name, args, { ...options, id: repeats ? `${id}#${repeats}` : id });
     const states$ = askForAnswers
       ? defer(() => askForAnswers(durable, call$, abortOn(signal)))
       : call$.pipe(abortOn(signal));
