@@ -12,8 +12,9 @@ const INLINED = [
   // Their roots load over a hundred files on Node, of which we need a few functions.
   'fp-ts',
   'io-ts',
-  // Every start would load its files for one function.
+  // Every start would load their files for one function.
   '@noble/hashes',
+  'json-with-bigint',
   // Its build for Node is UMD, whose other files a server's bundler leaves out.
   'jsonc-parser',
 ];
@@ -72,7 +73,8 @@ const bundle = ({ platform, inlined, input, output, plugins = [] }) => ({
     // A group takes in what its module imports statically. Each `import()` still starts another file.
     codeSplitting: {
       groups: [
-        { name: 'core', test: /src[\\/]index\.ts$/, priority: 1 },
+        // Fakes use the error codes too, and must not load the protocol for them.
+        { name: 'core', test: /src[\\/](index|model[\\/]rpcCodes)\.ts$/, priority: 1 },
         { name: 'session', test: /wireConnector\.ts$/ },
       ],
     },
