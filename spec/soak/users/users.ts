@@ -6,15 +6,16 @@ import { HEAP_SLACK, measureAtRest, mib, printChecks, zero } from '../measure.js
 import { createBackend } from './backend.js';
 
 const MAX_ACTIVE = 200;
+const KEPT_CREDENTIALS = 1000;
 /** One user in this many brings back two earlier ones. */
 const USERS_PER_RETURN = 20;
 const REST_MS = 1000;
 
 /** Runs the part, prints its checks, and tells whether all hold. */
 export async function soakUsers(users: number) {
-  // The first fifth of the users fills the pool, and compiles the code.
-  const warmUp = Math.ceil(users / 5);
-  const active = Math.min(MAX_ACTIVE, Math.ceil(warmUp / 4));
+  // The first users fill the pool and what a shared connection keeps by credential, and compile the code.
+  const warmUp = Math.ceil(Math.max(users / 5, Math.min(KEPT_CREDENTIALS, users / 2)));
+  const active = Math.min(MAX_ACTIVE, Math.ceil(users / 20));
   const max = 2 * active;
   const { url: origin } = await serve('accounts.mjs');
   const pidFile = scratchFile('pids');
